@@ -279,7 +279,8 @@ def _replaced(notebook: dict[str, Any], stand_ins: dict[str, Any]) -> Iterator[N
 
 def _isolated(function: Function) -> Function:
     """The same function, out of reach of whatever the notebook has called np, sum or x."""
-    return types.FunctionType(function.__code__, {"np": np, "plt": plt, "Table": Table})
+    names = {"np": np, "plt": plt, "Table": Table, "__builtins__": builtins}
+    return types.FunctionType(function.__code__, names)
 
 
 def _before(name: str, ordered: dict[str, Any]) -> list[str]:
@@ -385,7 +386,7 @@ def _unchanged(after: Any, before: Any) -> bool:
 
 def _show(value: Any) -> str:
     if _is_number(value):
-        return f"{float(value):.6g}"
+        return f"{round(float(value), 12) + 0:.6g}"  # rounding noise would only distract
     if isinstance(value, np.ndarray | list | tuple):
         return f"[{', '.join(map(_show, value[:6]))}{', ...' if len(value) > 6 else ''}]"
     if isinstance(value, Table):
