@@ -1,0 +1,1 @@
+"""A fast, fair grader for any nbgrader course."""

@@ -1,0 +1,1 @@
+"""The instructor's side: settings, folders, and building releases from source."""

@@ -1,0 +1,149 @@
+"""An assignment as it was built: its released notebooks, recorded tests and support files."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import nbformat
+from nbgrader.api import Gradebook, MissingEntry, Notebook
+from nbgrader.converters import Autograde
+from nbgrader.utils import find_all_files
+
+from ..cells import Cell, Json
+from ..errors import CannotStart
+from .folder import Course
+
+ANSWERS_FILE = "answers.toml"
+
+
+@dataclass(frozen=True)
+class Master:
+    """One notebook. `cells` are as released; `recorded` has locked cells' full text, by id."""
+
+    name: str
+    cells: tuple[Cell, ...]
+    recorded: dict[str, str]
+    metadata: Json
+
+    @property
+    def kernelspec(self) -> Json:
+        return dict(self.metadata.get("kernelspec", {}))
+
+    @property
+    def is_python(self) -> bool:
+        return str(self.kernelspec.get("language", "python")).lower() == "python"
+
+    def in_full(self, cell: Cell) -> Cell:
+        return replace(cell, source=self.recorded[cell.grade_id]) if cell.is_locked else cell
+
+    @cached_property
+    def by_grade_id(self) -> dict[str, Cell]:
+        return {cell.grade_id: cell for cell in self.cells if cell.grade_id}
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    source: Path
+    masters: tuple[Master, ...]
+    support: dict[str, bytes]
+    students_own: dict[str, bytes]  # the instructor's versions of `exclude_overwriting` files
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with whatever can change a mark, and not with the wording of a prompt."""
+        digest = hashlib.sha256()
+        for master in self.masters:
+            cells = [
+                (c.grade_id, c.points, master.in_full(c).source if c.kind == "code" else "")
+                for c in master.cells
+                if c.kind == "code" or c.is_graded
+            ]
+            digest.update(json.dumps([master.name, master.kernelspec.get("name"), cells]).encode())
+        return digest.hexdigest() + fingerprint_files(self.support)
+
+    @property
+    def points(self) -> float:
+        return sum(cell.points for master in self.masters for cell in master.cells)
+
+    def edited_since_build(self) -> list[str]:
+        """Tests whose source differs from what was recorded. Generated ones always would."""
+        return [
+            cell.grade_id
+            for master in self.masters
+            if (self.source / f"{master.name}.ipynb").exists()
+            for cell in self.solution(master)
+            if cell.is_test
+            and "AUTOTEST" not in cell.source
+            and (cell.source, cell.points)
+            != (
+                master.recorded.get(cell.grade_id),
+                master.by_grade_id.get(cell.grade_id, cell).points,
+            )
+        ]
+
+    def solution(self, master: Master) -> list[Cell]:
+        return read_cells(self.source / f"{master.name}.ipynb")[0]
+
+
+class NotBuilt(CannotStart):
+    pass
+
+
+def fingerprint_files(files: dict[str, bytes]) -> str:
+    digest = hashlib.sha256()
+    for name, content in sorted(files.items()):
+        digest.update(f"{name!a} {len(content)} ".encode())
+        digest.update(content)
+    return digest.hexdigest()
+
+
+def read_cells(path: Path) -> tuple[list[Cell], Json]:
+    """The cells and metadata of one of the instructor's notebooks."""
+    try:
+        notebook = nbformat.convert(nbformat.reader.reads(path.read_bytes()), 4)
+        return [Cell.from_json(cell) for cell in notebook.cells], dict(notebook.metadata)
+    except (OSError, ValueError, AttributeError, KeyError, nbformat.ValidationError) as error:
+        raise CannotStart(f"{path} cannot be read as a notebook. Mend or remove it.") from error
+
+
+def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Assignment:
+    not_built = NotBuilt(f"{name} has not been built. Run `autograder build {name}`.")
+    try:
+        notebooks = gradebook.find_assignment(name).notebooks
+    except MissingEntry:
+        raise not_built from None
+    masters = [_master(course.release(name), notebook) for notebook in notebooks]
+    if not masters or None in masters:
+        raise not_built
+    return Assignment(
+        name, course.source(name), tuple(filter(None, masters)), *_files(course, name)
+    )
+
+
+def _master(release: Path, notebook: Notebook) -> Master | None:
+    """None if the release and the gradebook do not come from the same build."""
+    path = release / f"{notebook.name}.ipynb"
+    if not path.exists():
+        return None
+    cells, metadata = read_cells(path)
+    recorded = {cell.name: cell.source for cell in notebook.source_cells}
+    points = {cell.name: cell.max_score for cell in (*notebook.grade_cells, *notebook.task_cells)}
+    if {cell.grade_id for cell in cells if cell.is_answer or cell.is_locked} != set(recorded):
+        return None
+    if {cell.grade_id: cell.points for cell in cells if cell.is_graded} != points:
+        return None
+    return Master(notebook.name, tuple(cells), recorded, metadata)
+
+
+def _files(course: Course, name: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    source = course.source(name)
+    ignored = [*course.directory.ignore, "*.ipynb", ANSWERS_FILE]
+    paths = sorted(map(Path, find_all_files(str(source), ignored)))
+    support = {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
+    excluded = Autograde(coursedir=course.directory, config=course.config).exclude_overwriting
+    names = {Path(path).as_posix() for path in excluded.get(name, [])} & set(support)
+    students_own = {name: support.pop(name) for name in names}
+    return support, students_own

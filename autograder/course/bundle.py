@@ -1,0 +1,30 @@
+"""The course that ships with this package, and giving an instructor a copy of it."""
+
+from pathlib import Path
+
+from ..errors import CannotStart
+from ..files import write_files
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the course inside the package. A checkout has it beside the package.
+HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
+_CONTENTS = (
+    *("notebooks/*.ipynb", "notebooks/figures/*.py", "notebooks/figures/*.mplstyle"),
+    *("source/selfcheck.py", "source/*/*.ipynb", "source/*/answers.toml"),
+    *("data/*.csv", "data/README.md", "LICENSE", "LICENSES/*", "nbgrader_config.py", ".gitignore"),
+)
+_PRIVATE = "grades_and_piazza.csv"  # a real class's records, if an instructor has put them here
+
+
+def course_files(home: Path) -> list[Path]:
+    paths = (path for pattern in _CONTENTS for path in sorted(home.glob(pattern)))
+    return [path.relative_to(home) for path in paths if path.name != _PRIVATE]
+
+
+def copy_course(destination: Path) -> None:
+    if destination.exists() and (destination.is_file() or any(destination.iterdir())):
+        raise CannotStart(f"{destination} is in use. Name a new or empty folder.")
+    destination.mkdir(parents=True, exist_ok=True)
+    files = {path.as_posix(): (HOME / path).read_bytes() for path in course_files(HOME)}
+    write_files(destination, files)

@@ -1,0 +1,121 @@
+"""A course folder, as its nbgrader_config.py describes it."""
+
+import difflib
+import glob
+import logging
+import os
+import re
+import sysconfig
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+from nbgrader.api import Gradebook
+from nbgrader.apps.baseapp import NbGrader
+from nbgrader.coursedir import CourseDirectory
+from traitlets import TraitError
+from traitlets.config import Application, Config
+
+from ..errors import CannotStart
+from .settings import Autograder
+
+QUIET_LOG = logging.getLogger("autograder.nbgrader")
+QUIET_LOG.addHandler(logging.NullHandler())
+QUIET_LOG.propagate = False
+
+
+class Course:
+    def __init__(self, config: Config, directory: CourseDirectory) -> None:
+        self.config, self.directory = config, directory
+        self.root = Path(directory.root)
+        self.settings = Autograder(config=config)
+        # nbgrader runs `alembic` by name, which needs an activated environment.
+        if (scripts := sysconfig.get_path("scripts")) not in os.get_exec_path():
+            os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
+
+    @classmethod
+    def load(cls, folder: Path) -> "Course":
+        """Read the configuration from every place that nbgrader would."""
+        app = NbGrader(raise_config_file_errors=True, log=QUIET_LOG)
+        try:
+            with chdir(folder):
+                app.load_config_file()
+                directory = CourseDirectory(config=app.config, log=QUIET_LOG)
+                if Path(directory.root) != Path.cwd():  # a global file points at the course
+                    Application.load_config_file(app, "nbgrader_config.py", directory.root)
+                    directory.update_config(app.config)
+                course = cls(app.config, directory)
+        except Exception as error:
+            kind = "" if isinstance(error, TraitError) else f"{type(error).__name__}: "
+            raise CannotStart(
+                f"nbgrader_config.py has a fault ({kind}{error}). Mend it."
+            ) from error
+        if not course.assignments():
+            raise CannotStart(
+                f"{course.root} is not a course: it has no notebooks in "
+                f"{directory.source_directory}/ASSIGNMENT/. Change to your course folder, "
+                "or make one with `autograder init DIR`."
+            )
+        return course
+
+    def source(self, assignment: str) -> Path:
+        return self._path(self.directory.source_directory, ".", assignment)
+
+    def release(self, assignment: str) -> Path:
+        return self._path(self.directory.release_directory, ".", assignment)
+
+    def submitted(self, student: str, assignment: str) -> Path:
+        return self._path(self.directory.submitted_directory, student, assignment)
+
+    def autograded(self, student: str, assignment: str) -> Path:
+        return self._path(self.directory.autograded_directory, student, assignment)
+
+    def feedback(self, student: str, assignment: str) -> Path:
+        return self._path(self.directory.feedback_directory, student, assignment)
+
+    def show(self, path: Path) -> str:
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+    def assignments(self) -> list[str]:
+        names = _wildcard_matches(self.source("\0"))
+        return [name for name in names if any(self.source(name).glob("*.ipynb"))]
+
+    def find_assignment(self, name: str) -> str:
+        """Shells complete `source/ps1/`, so that is accepted for `ps1`."""
+        known = self.assignments()
+        for candidate in (name, Path(name).name):
+            if candidate in known:
+                return candidate
+        likely = [k for k in known if k.lower().startswith(name.lower())]
+        likely = likely or difflib.get_close_matches(name, known, 1)
+        advice = f"Did you mean {likely[0]}?" if likely else f"Choose from: {', '.join(known)}."
+        raise CannotStart(f"There is no assignment called {name}. {advice}")
+
+    def submitters(self, assignment: str) -> list[str]:
+        students = _wildcard_matches(self.submitted("\0", assignment))
+        return [student for student in students if not self.is_excluded(student)]
+
+    def is_excluded(self, student: str) -> bool:
+        return student in self.directory.student_id_exclude.split(",")
+
+    def gradebook(self) -> Gradebook:
+        return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Wait for any other command that is changing this course."""
+        with FileLock(self.root / ".autograder" / "lock", is_singleton=True):
+            yield
+
+    def _path(self, step: str, student: str, assignment: str) -> Path:
+        return Path(self.directory.format_path(step, student, assignment))
+
+
+def _wildcard_matches(template: Path) -> list[str]:
+    """The names that, put in place of the NUL in `template`, give an existing folder."""
+    before, _, after = str(template).partition("\0")
+    pattern = re.compile(f"{re.escape(before)}(.*){re.escape(after)}", re.DOTALL)
+    found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")
+    matches = (pattern.fullmatch(path) for path in found if os.path.isdir(path))
+    return sorted(match[1] for match in matches if match)

@@ -1,0 +1,19 @@
+"""Our own settings, given in nbgrader_config.py as `c.Autograder.NAME = ...`."""
+
+from traitlets import Bool, Dict, Float, Integer, List, Unicode
+from traitlets.config import Configurable
+
+
+class Autograder(Configurable):
+    shared_files = List(
+        Unicode(), help="Patterns of files that `build` copies into each assignment naming them."
+    ).tag(config=True)
+    submission_seconds = Float(900, min=1, help="Time for a whole submission.").tag(config=True)
+    memory_mb = Integer(4000, min=1, help="Memory for one kernel.").tag(config=True)
+    file_mb = Integer(500, min=1, help="The largest file a kernel may write.").tag(config=True)
+    warm_kernels = Bool(True, help="Fork kernels from a warm process.").tag(config=True)
+    unconfined = Bool(False, help="Run student code with your own rights.").tag(config=True)
+    readable = List(Unicode(), help="Further folders that student code may read.").tag(config=True)
+    allow_network = Bool(False, help="Let student code use the network.").tag(config=True)
+    environment = Dict(Unicode(), help="Further variables for each kernel.").tag(config=True)
+    reveal_tests = Bool(False, help="Show hidden tests in feedback.").tag(config=True)

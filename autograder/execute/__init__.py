@@ -1,0 +1,1 @@
+"""Running a restored notebook in a fresh, confined kernel."""

@@ -1,0 +1,130 @@
+"""What a grading kernel may see and use."""
+
+import os
+import site
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..cells import Json
+
+_SYSTEM = (
+    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/var/cache/fontconfig"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
+    *(
+        f"/etc/{name}"
+        for name in (
+            *("alternatives", "fonts", "ld.so.cache", "localtime", "timezone", "mime.types"),
+            *("passwd", "group", "nsswitch.conf", "os-release", "matplotlibrc", "R", "texmf"),
+            *("hosts", "resolv.conf", "ssl/certs", "ssl/openssl.cnf", "pki/tls/certs"),
+            "pki/ca-trust",
+        )
+    ),
+)
+# Not a whole prefix: an environment is sometimes made right in the course or home folder.
+_INSTALLATION = ("bin", "lib", "lib64", "libexec", "include", "share", "etc", "ssl", "pyvenv.cfg")
+_INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC")
+_THREAD_POOLS = ("OPENBLAS", "OMP", "MKL", "NUMEXPR")
+
+
+@dataclass(frozen=True)
+class Limits:
+    cell_seconds: float
+    submission_seconds: float
+    memory_bytes: int
+    file_bytes: int
+    output_lines: int
+
+
+@dataclass(frozen=True)
+class Box:
+    limits: Limits
+    confined: bool
+    network: bool = False
+    readable: tuple[Path, ...] = ()
+    secret: tuple[Path, ...] = ()
+    environment: dict[str, str] = field(default_factory=dict)
+
+    def rules(self, kernel_paths: Iterable[Path] = ()) -> Json:
+        """The box as data for `inside.sandbox`, less the folders of any one run."""
+        grants: dict[str, list[str]] = {"folders": [], "files": [], "listable": []}
+        if self.confined:
+            wanted = {*map(Path, _SYSTEM), *_python_paths(), *self.readable, *kernel_paths}
+            secret = {path.resolve() for path in self.secret}
+            for path in sorted({path.resolve() for path in wanted if os.path.exists(path)}):
+                _grant(path, secret, grants)
+            grants = {kind: list(dict.fromkeys(paths)) for kind, paths in grants.items()}
+        return {
+            "confined": self.confined,
+            "network": self.network,
+            "memory": self.limits.memory_bytes,
+            "file_size": self.limits.file_bytes,
+            **grants,
+        }
+
+
+def why_unconfinable() -> str:
+    """Empty where kernels can be confined."""
+    if sys.platform != "linux":
+        return "it does not run Linux"
+    from .inside import sandbox
+
+    return sandbox.why_unavailable()
+
+
+def installation(prefix: Path) -> list[Path]:
+    return [prefix / name for name in _INSTALLATION] if prefix != prefix.parent else []
+
+
+def base_environment() -> dict[str, str]:
+    """A kernel's variables. Of the instructor's it gets only those that make programs run."""
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name in _INHERITED or name.startswith("OPENBLAS_")
+    }
+    return {
+        **inherited,
+        **{f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS},
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "NBGRADER_EXECUTION": "autograde",
+    }
+
+
+def home_environment(home: Path | str) -> dict[str, str]:
+    return dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(home))
+
+
+def font_cache() -> str:
+    """Where matplotlib keeps its list of fonts, which takes seconds to make."""
+    from platformdirs import user_cache_dir
+
+    return os.path.join(user_cache_dir("autograder"), "matplotlib")
+
+
+def _python_paths() -> list[Path]:
+    packages = [*site.getsitepackages(), site.getusersitepackages()]
+    return [
+        *installation(Path(sys.prefix)),
+        *installation(Path(sys.base_prefix)),
+        *map(Path, packages),
+    ]
+
+
+def _grant(path: Path, secret: set[Path], grants: dict[str, list[str]]) -> None:
+    """Grant all of `path` but the secrets in it. Landlock has no rule that takes access away."""
+    if path in secret or not os.path.exists(path):
+        return
+    if not any(hidden.is_relative_to(path) for hidden in secret):
+        grants["folders" if path.is_dir() else "files"].append(str(path))
+        return
+    if path.name.endswith("-packages"):  # Python lists these in order to import
+        grants["listable"].append(str(path))
+    for child in sorted(path.iterdir()):
+        if not child.is_symlink():
+            _grant(child, secret, grants)

@@ -1,0 +1,36 @@
+"""Learns from the instructor's notebooks which libraries are worth importing ahead of time."""
+
+import ast
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from ..cells import parse
+
+
+def imported_in(folder: Path) -> list[str]:
+    """The modules that the folder's notebooks and scripts import, in order, but not its own."""
+    sources = []
+    with suppress(OSError, ValueError, KeyError, TypeError):  # a mere hint; `build` reports faults
+        for path in sorted(folder.glob("*.ipynb")):
+            cells = json.loads(path.read_bytes())["cells"]
+            sources += ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+        sources += [path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.py"))]
+    modules = [name for source in sources for name in _imports(source)]
+    own = {path.stem for path in folder.glob("*.py")}
+    own |= {path.parent.name for path in folder.glob("*/*.py")}
+    return [name for name in dict.fromkeys(modules) if name.partition(".")[0] not in own]
+
+
+def _imports(source: str) -> list[str]:
+    names = ["matplotlib.pyplot"] if "%matplotlib" in source else []
+    tree = parse(source) if "import" in source else None
+    for node in ast.walk(tree) if tree else ():
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            # In `from scipy import stats`, the name is itself a module.
+            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    if "numpy" in names:
+        names.append("numpy.random")  # NumPy loads it on first use
+    return names

@@ -1,0 +1,54 @@
+"""A private view of the file system: read-only, but for one folder and an empty /dev/shm.
+
+Landlock cannot guard a file's permissions or dates, and multiprocessing needs /dev/shm.
+Many containers forbid the user namespace that this takes, so it is an extra.
+"""
+
+import ctypes
+import os
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_NEW_USER_AND_MOUNTS = 0x10000000 | 0x00020000
+_BIND, _PRIVATE, _READ_ONLY = 0x1000, 0x40000, 1
+_MOUNT_SETATTR, _AT_FDCWD, _AT_RECURSIVE = 442, -100, 0x8000
+
+
+def call_libc(name: str, *args: Any) -> None:
+    if getattr(_libc, name)(*args) != 0:
+        raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")
+
+
+@cache
+def available() -> bool:
+    """Tried in a throwaway process, since a half-made namespace cannot be left."""
+    folder = tempfile.gettempdir()
+    if pid := os.fork():
+        return os.waitpid(pid, 0)[1] == 0
+    try:
+        make_private(folder)
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+def make_private(writable: str) -> None:
+    user, group, folder = os.geteuid(), os.getegid(), os.fsencode(writable)
+    call_libc("unshare", _NEW_USER_AND_MOUNTS)
+    Path("/proc/self/setgroups").write_text("deny")
+    Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
+    Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
+    _set_attributes(b"/", _AT_RECURSIVE, _READ_ONLY, 0, _PRIVATE)
+    call_libc("mount", folder, folder, None, _BIND, None)
+    _set_attributes(folder, 0, 0, _READ_ONLY, 0)
+    call_libc("mount", b"tmpfs", b"/dev/shm", b"tmpfs", 0, b"size=256m")
+    os.stat(writable)  # fails if the new /dev/shm has covered it
+
+
+def _set_attributes(path: bytes, flags: int, add: int, clear: int, propagation: int) -> None:
+    attributes = (ctypes.c_uint64 * 4)(add, clear, propagation, 0)
+    size = ctypes.c_size_t(ctypes.sizeof(attributes))
+    call_libc("syscall", _MOUNT_SETATTR, _AT_FDCWD, path, flags, attributes, size)

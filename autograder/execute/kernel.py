@@ -1,0 +1,26 @@
+"""What the warm and the cold kernel have in common."""
+
+from typing import Protocol
+
+from ..cells import Json
+
+Message = tuple[str, Json]
+START_SECONDS = 120
+
+
+class KernelDied(Exception):
+    pass
+
+
+class Kernel(Protocol):
+    pid: int
+
+    def execute(self, source: str, role: str) -> None:
+        """Start a cell. Its Jupyter output messages follow, and then one of the kind "done"."""
+
+    def receive(self, timeout: float) -> Message | None: ...
+
+    def interrupt(self) -> None: ...
+
+    def close(self) -> None:
+        """End the kernel and everything that it started."""

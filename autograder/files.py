@@ -1,0 +1,54 @@
+"""Putting files in place so that a crash leaves the old version or the new, never half."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.new")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_folder(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder that takes the place of `folder` if the block succeeds."""
+    draft, old = (folder.with_name(f".{folder.name}.{suffix}") for suffix in ("new", "old"))
+    remove_folder(draft)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if folder.exists():
+            remove_folder(old)
+            folder.rename(old)
+        draft.rename(folder)
+    finally:
+        remove_folder(draft)
+    remove_folder(old)
+
+
+def write_files(folder: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        if "/" in name:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def remove_folder(folder: Path) -> None:
+    if not folder.exists():
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    # nbgrader makes its files read-only, which stops Windows from deleting them.
+    for path in folder.rglob("*") if folder.exists() else ():
+        if not path.is_symlink():
+            with suppress(OSError):
+                path.chmod(stat.S_IRWXU)
+    shutil.rmtree(folder, ignore_errors=True)

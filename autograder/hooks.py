@@ -1,0 +1,78 @@
+"""Gives plain nbgrader, and the formgrader's buttons, our grading and our feedback.
+
+A course turns these on in its nbgrader_config.py, as the least-squares course does.
+"""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbconvert.exporters import Exporter, NotebookExporter
+from nbformat import NotebookNode
+from nbgrader.converters.base import NbGraderException
+from nbgrader.preprocessors import NbGraderPreprocessor
+
+from .cells import Json
+from .classroom import Classroom
+from .course.assignment import load_assignment
+from .course.build import built_assignment, copy_shared_files
+from .course.confinement import configure_kernels
+from .course.folder import Course
+from .execute.kernels import Kernels
+from .publish.feedback import feedback_page
+from .record.late import apply_late_penalties
+from .record.results import read_results
+
+
+def _course_of(converter: Any) -> Course:
+    return Course(converter.config, converter.coursedir)
+
+
+class Release(NotebookExporter):
+    """For GenerateAssignment.exporter_class, which nbgrader makes before it deletes anything."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)  # type: ignore[no-untyped-call]
+        converter: Any = self.parent
+        for folder in converter.assignments:
+            copy_shared_files(_course_of(converter), Path(folder).name)
+
+
+class Grade(NbGraderPreprocessor):  # type: ignore[misc]
+    """The one sanitize preprocessor: it restores, runs, scores and records the submission."""
+
+    def preprocess(self, nb: NotebookNode, resources: Json) -> tuple[NotebookNode, Json]:
+        converter, ids = self.parent.parent, resources["nbgrader"]
+        course, student = _course_of(converter), ids["student"]
+        # The first notebook's turn grades them all.
+        if converter.notebooks[0].endswith(f"{ids['notebook']}.ipynb"):
+            with course.locked(), closing(Kernels()) as kernels:
+                assignment = built_assignment(course, ids["assignment"])
+                configure_kernels(kernels, course, unconfined=False)
+                kernels.warm_up(assignment.source)
+                with course.gradebook() as gradebook:
+                    classroom = Classroom(course, gradebook, assignment, kernels)
+                    list(classroom.grade([student], jobs=1))
+                    apply_late_penalties(course, gradebook, assignment.name, {student})
+            if reason := classroom.recorder.entries[student].held:
+                raise NbGraderException(f"{student} is held, with no mark. {reason}")
+        path = course.autograded(student, ids["assignment"]) / f"{ids['notebook']}.ipynb"
+        return nbformat.read(path, 4), resources
+
+
+class Feedback(Exporter):
+    """For GenerateFeedback.exporter_class."""
+
+    file_extension = ".html"
+
+    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **_: Any) -> Any:
+        course, ids = _course_of(self.parent), resources["nbgrader"]
+        with course.gradebook() as gradebook:
+            assignment = load_assignment(course, gradebook, ids["assignment"])
+            (result,) = read_results(course, gradebook, assignment, only=ids["student"])
+        if not result.notebooks:
+            raise NbGraderException(f"{result.student} is held, with no mark. {result.reason}")
+        master = next(master for master in assignment.masters if master.name == ids["notebook"])
+        page = feedback_page(course, assignment, master, result)
+        return page, resources | {"output_extension": self.file_extension}

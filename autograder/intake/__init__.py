@@ -1,0 +1,1 @@
+"""Finding and reading what a student handed in."""

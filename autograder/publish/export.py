@@ -1,0 +1,36 @@
+"""The grades as a CSV file."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from ..course.assignment import Assignment
+from ..record.results import Result
+
+_FIXED = ("student", "score", "max_score", "status")
+
+
+def number(value: float | None) -> str:
+    return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
+
+
+def as_text(cell: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
+    return f"'{cell}" if cell[:1] in ("\t", "\r") or cell.lstrip()[:1] in tuple("=+-@") else cell
+
+
+def grades_csv(assignment: Assignment, results: Iterable[Result]) -> bytes:
+    cells = {
+        (m.name, c.grade_id): c.points for m in assignment.masters for c in m.cells if c.points
+    }
+    is_single = len(assignment.masters) == 1
+    headings = [name if is_single and name not in _FIXED else f"{nb}/{name}" for nb, name in cells]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow([*_FIXED, *map(as_text, headings)])
+    for result in results:
+        scores = {(q.notebook, q.name): q.score for q in result.questions}
+        totals = [number(result.score), number(sum(cells.values()))]
+        marks = [number(scores.get(key)) for key in cells]
+        writer.writerow([as_text(result.student), *totals, result.status, *marks])
+    return text.getvalue().encode(errors="replace")

@@ -1,0 +1,1 @@
+"""Storing and reading back results, in nbgrader's gradebook and folders."""

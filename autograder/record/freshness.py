@@ -1,0 +1,20 @@
+"""Whether a recorded mark is still the mark for what is in submitted/."""
+
+from ..course.assignment import Assignment, fingerprint_files
+from ..course.folder import Course
+from ..errors import Held
+from ..intake.folder import Submission, read_submission
+from .ledger import Entry
+
+
+def fingerprint(assignment: Assignment, submission: Submission) -> str:
+    return assignment.fingerprint + fingerprint_files(submission.files)
+
+
+def is_current(course: Course, assignment: Assignment, student: str, entry: Entry) -> bool:
+    try:
+        folder = course.submitted(student, assignment.name)
+        submission = read_submission(folder, course.directory.ignore)
+    except Held:
+        return False
+    return entry.fingerprint == fingerprint(assignment, submission)

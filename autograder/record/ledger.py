@@ -1,0 +1,42 @@
+"""What nbgrader has no column for, in one more table of its gradebook.
+
+Sharing the database lets a submission's marks and its entry change in one transaction.
+"""
+
+from dataclasses import dataclass, field
+
+from sqlalchemy import JSON, Column, Connection, MetaData, String, Table, Text
+
+from ..cells import Json
+
+_TABLE = Table(
+    "autograder_ledger",
+    MetaData(),
+    Column("assignment", String(128), primary_key=True),
+    Column("student", String(128), primary_key=True),
+    Column("fingerprint", Text, nullable=False),
+    Column("held", Text, nullable=False),
+    Column("details", JSON, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    fingerprint: str = ""  # of the submission and the assignment, when last graded
+    held: str = ""  # the reason, if the latest attempt gave no mark
+    # By notebook: {"repairs": [...], "warnings": [...], "cells": {id: {"work", "explanation"}}}
+    details: dict[str, Json] = field(default_factory=dict)
+
+
+def read_entries(connection: Connection, assignment: str) -> dict[str, Entry]:
+    _TABLE.create(connection, checkfirst=True)
+    rows = connection.execute(_TABLE.select().where(_TABLE.c.assignment == assignment))
+    return {row.student: Entry(row.fingerprint, row.held, row.details) for row in rows}
+
+
+def write_entry(connection: Connection, assignment: str, student: str, entry: Entry) -> None:
+    key = (_TABLE.c.assignment == assignment, _TABLE.c.student == student)
+    connection.execute(_TABLE.delete().where(*key))
+    connection.execute(
+        _TABLE.insert(), {"assignment": assignment, "student": student, **vars(entry)}
+    )

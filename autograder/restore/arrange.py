@@ -1,0 +1,170 @@
+"""Puts identified pieces in the instructor's order, with the instructor's own tests."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from ..cells import Cell
+from ..course.assignment import Master
+from .identify import without_fences
+from .pieces import Piece, in_order, share_from, title
+
+
+@dataclass(frozen=True)
+class Placed:
+    cell: Cell
+    role: str  # "student", "given" or "test"
+
+
+@dataclass(frozen=True)
+class Restored:
+    cells: tuple[Placed, ...]
+    notes: tuple[str, ...]
+    resemblance: float  # 0 where the notebook is not this assignment at all
+
+    @property
+    def work(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(placed.cell.lines for placed in self.cells if placed.role == "student")
+
+
+def arrange(master: Master, pieces: list[Piece], notes: list[str]) -> Restored:
+    resemblance = _resemblance(master, pieces)
+    pieces = _without_leftovers(master, pieces)
+    anchors = in_order(master.cells, pieces)
+    filled = {piece.slot: piece for piece in anchors}
+    moved = []
+    for piece in pieces:
+        if piece.slot is not None and piece.slot not in filled:
+            filled[piece.slot] = piece
+            moved.append(piece.slot)
+    extras = _place_extras(master, pieces, anchors, filled, notes)
+    cells = [Placed(cell, "student") for cell in extras[-1]]
+    for slot, original in enumerate(master.cells):
+        cells += _fill(master, original, filled[slot].cell if slot in filled else None, notes)
+        cells += [Placed(cell, "student") for cell in extras[slot]]
+    _note("Put {} back in order.", [master.cells[slot] for slot in moved], notes)
+    lost = [cell for slot, cell in enumerate(master.cells) if slot not in filled and cell.lines]
+    _note("Put back {}, which had been deleted.", [c for c in lost if not c.is_answer], notes)
+    _note("Found no cell for {}, so left it empty.", [c for c in lost if c.is_answer], notes)
+    return Restored(tuple(cells), tuple(dict.fromkeys(notes)), resemblance)
+
+
+def _note(template: str, cells: list[Cell], notes: list[str]) -> None:
+    names = list(dict.fromkeys(title(c) for c in cells if c.kind == "code" or c.is_answer))
+    if names:
+        notes.append(
+            template.format(", ".join(names) if len(names) <= 4 else f"{len(names)} cells")
+        )
+
+
+def _resemblance(master: Master, pieces: list[Piece]) -> float:
+    """The share of the instructor's cells that is here, not counting a shared id alone."""
+    known = {
+        piece.slot
+        for piece in pieces
+        if piece.slot is not None
+        and not piece.is_guess
+        and (
+            master.cells[piece.slot].is_answer
+            or share_from(master.cells[piece.slot], piece.cell) > 0.6
+        )
+    }
+    named = [piece.cell.grade_id for piece in pieces if piece.cell.is_answer or piece.cell.is_test]
+    foreign = len(set(named) - set(master.by_grade_id) - {""})
+    substantial = [s for s in known if master.cells[s].is_answer or master.cells[s].points]
+    has_questions = any(cell.is_answer or cell.points for cell in master.cells)
+    if foreign > 2 * len(substantial) or (has_questions and not substantial and len(known) < 3):
+        return 0
+    return len(known) / (len(master.cells) + foreign) if master.cells else 0
+
+
+def _without_leftovers(master: Master, pieces: list[Piece]) -> list[Piece]:
+    """Drop what is not work: spare stubs, withdrawn tests, and stray parts of locked cells."""
+    answered = {
+        p.slot for p in pieces if p.slot is not None and _is_work(master.cells[p.slot], p.cell)
+    }
+    kept: list[Piece] = []
+    for piece in pieces:
+        original = None if piece.slot is None else master.cells[piece.slot]
+        last = master.cells[kept[-1].slot] if kept and kept[-1].slot is not None else None
+        if original and original.is_answer:
+            if piece.slot in answered and not _is_work(original, piece.cell):
+                if piece.cell.lines in ((), original.lines):
+                    continue
+                piece = Piece(piece.cell)  # an old attempt, set aside as markdown
+        elif last and last.is_locked and original in (None, last) and piece.cell.kind == last.kind:
+            is_part = kept[-1].cell.lines != last.lines or piece.cell.lines == last.lines
+            if is_part and set(piece.cell.lines) <= set(last.lines):
+                continue
+        if not original and piece.cell.is_test and piece.cell.grade_id not in master.by_grade_id:
+            continue
+        kept.append(piece)
+    return kept
+
+
+def _is_work(original: Cell, cell: Cell) -> bool:
+    return cell.kind == original.kind and cell.lines not in ((), original.lines)
+
+
+def _place_extras(
+    master: Master,
+    pieces: list[Piece],
+    anchors: set[Piece],
+    filled: dict[int | None, Piece],
+    notes: list[str],
+) -> dict[int, list[Cell]]:
+    """The student's own cells, by the slot that they follow."""
+    extras: dict[int, list[Cell]] = defaultdict(list)
+    after = home = _past_lost_givens(master, -1, filled)
+    run: list[Cell] = []  # the extras since the last of the instructor's cells
+    for piece in pieces:
+        slot = piece.slot
+        if slot is not None and filled[slot] is piece:
+            # Helpers go with an answer that was moved down the notebook, or it would lack them.
+            is_pulled_up = piece not in anchors and master.cells[slot].is_answer and slot < after
+            extras[min(home, slot - 1) if is_pulled_up else home] += run
+            if piece in anchors:
+                after = _past_lost_givens(master, slot, filled)
+            run, home = [], slot if is_pulled_up else after
+        elif slot is not None and (
+            master.cells[slot].is_test or not _runs_again(master.cells[slot])
+        ):
+            _note("Ignored a second copy of {}.", [master.cells[slot]], notes)
+        elif piece.cell.lines:
+            if slot is not None and master.cells[slot].is_answer:
+                notes.append(f"Kept both cells for {title(master.cells[slot])}, in their order.")
+            run.append(Cell(piece.cell.kind, piece.cell.source, attachments=piece.cell.attachments))
+    extras[home] += run
+    return extras
+
+
+def _runs_again(original: Cell) -> bool:
+    return original.is_answer or original.kind == "code"
+
+
+def _past_lost_givens(master: Master, slot: int, filled: dict[int | None, Piece]) -> int:
+    """A given cell that is put back runs before the student's cells, which may need it."""
+    for cell in master.cells[slot + 1 :]:
+        if slot + 1 in filled or cell.is_answer or cell.is_test:
+            break
+        slot += 1
+    return slot
+
+
+def _fill(master: Master, original: Cell, cell: Cell | None, notes: list[str]) -> list[Placed]:
+    given = Placed(master.in_full(original), "test" if original.is_test else "given")
+    if cell is None:
+        return [Placed(replace(original, source=""), "student") if original.is_answer else given]
+    is_edited = cell.lines != original.lines
+    if cell.kind != original.kind and (original.kind == "code" or original.is_answer):
+        notes.append(f"Turned {title(original)} back into a {original.kind} cell.")
+        cell = replace(cell, source=without_fences(cell.source)) if cell.kind != "code" else cell
+    if original.is_answer or (is_edited and original.kind == "code" and not original.is_locked):
+        return [
+            Placed(replace(original, source=cell.source, attachments=cell.attachments), "student")
+        ]
+    if is_edited and original.kind == "code":
+        notes.append(f"Used the instructor's version of {title(original)}, which differed.")
+    elif is_edited and (added := [line for line in cell.lines if line not in set(original.lines)]):
+        # Students do type their answers into the prompt.
+        return [given, Placed(Cell("markdown", "\n".join(added)), "student")]
+    return [given]

@@ -1,0 +1,149 @@
+"""Says which of the instructor's cells each of the student's stands for, surest evidence first."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from ..cells import Cell, parse
+from ..course.assignment import Master
+from .pieces import Piece, defined_names, in_order, share_from
+
+Likeness = Callable[[int, Cell], float]
+
+
+def label_by_metadata(master: Master, submitted: list[Cell]) -> list[Piece]:
+    by_grade_id = {cell.grade_id: slot for slot, cell in enumerate(master.cells) if cell.grade_id}
+    by_id = {cell.id: slot for slot, cell in enumerate(master.cells) if cell.id}
+    return [
+        Piece(cell, by_grade_id.get(cell.grade_id, None if cell.grade_id else by_id.get(cell.id)))
+        for cell in submitted
+    ]
+
+
+def identify(master: Master, pieces: list[Piece], notes: list[str]) -> None:
+    """Fill in each piece's slot. A piece left with none is the student's own."""
+    _release_reused_copies(master, pieces)
+    before = {piece.slot for piece in pieces}
+    _match_unique_text(master, pieces)
+    for slots, free in _gaps(master, pieces):
+        _align(slots, free, partial(_by_content, master))
+    for slot in _missing(master, pieces):  # moved as well as stripped
+        free = [piece for piece in pieces if piece.slot is None]
+        if master.cells[slot].is_answer or master.cells[slot].is_test:
+            _align([slot], free, partial(_by_content, master))
+    for slots, free in _gaps(master, pieces):
+        for piece in _align(slots, free, partial(_by_kind, master)):
+            piece.is_guess = True
+    found = [master.cells[p.slot] for p in pieces if p.slot is not None and p.slot not in before]
+    if names := [cell.grade_id for cell in found if cell.is_answer or cell.is_test]:
+        listed = ", ".join(names) if len(names) <= 3 else f"{len(names)} cells"
+        notes.append(f"Recognised {listed} by content and position, as the labels were lost.")
+
+
+def _release_reused_copies(master: Master, pieces: list[Piece]) -> None:
+    """A copy of an instructor's cell that has been typed over is the student's own."""
+    copies: dict[int, list[Piece]] = {}
+    for piece in pieces:
+        if piece.slot is not None and not master.cells[piece.slot].is_answer:
+            copies.setdefault(piece.slot, []).append(piece)
+    for slot, group in copies.items():
+        if len(group) > 1:
+            original = master.cells[slot]
+            shares = {piece: share_from(original, piece.cell) for piece in group}
+            closest = max(group, key=lambda p: (p.cell.lines == original.lines, shares[p]))
+            for piece in group:
+                if piece is not closest and shares[piece] < 1:
+                    piece.slot = None
+
+
+def _match_unique_text(master: Master, pieces: list[Piece]) -> None:
+    counts = Counter(cell.lines for cell in master.cells)
+    unique = {c.lines: s for s, c in enumerate(master.cells) if c.lines and counts[c.lines] == 1}
+    taken = {piece.slot for piece in pieces}
+    for piece in pieces:
+        slot = unique.get(piece.cell.lines) if piece.slot is None else None
+        # A second copy of a stub is labelled only so that it can be dropped.
+        if slot is not None and (slot not in taken or master.cells[slot].grade_id):
+            piece.slot = slot
+            taken.add(slot)
+
+
+def _missing(master: Master, pieces: list[Piece]) -> list[int]:
+    return sorted(set(range(len(master.cells))) - {piece.slot for piece in pieces})
+
+
+def _gaps(master: Master, pieces: list[Piece]) -> Iterator[tuple[list[int], list[Piece]]]:
+    """Between each two cells that are in their places: the empty slots and the free pieces."""
+    if not (missing := _missing(master, pieces)):
+        return
+    anchors, low = in_order(master.cells, pieces), -1
+    free: list[Piece] = []
+    for piece in [*pieces, end := Piece(Cell("raw", ""), len(master.cells))]:
+        if piece.slot is None:
+            free.append(piece)
+        elif piece in anchors or piece is end:
+            yield [slot for slot in missing if low < slot < piece.slot], free
+            low, free = piece.slot, []
+
+
+def _align(slots: list[int], free: list[Piece], likeness: Likeness) -> list[Piece]:
+    """Pair slots with pieces, keeping the order of both, for the greatest total likeness."""
+    row: list[tuple[float, tuple[tuple[int, Piece], ...]]] = [(0, ())] * (len(free) + 1)
+    for slot in slots:
+        above, row = row, row[:1]
+        for index, piece in enumerate(free):
+            options = [row[-1], above[index + 1]]
+            if score := likeness(slot, piece.cell):
+                options.append((above[index][0] + score, (*above[index][1], (slot, piece))))
+            row.append(max(options, key=lambda option: option[0]))
+    for slot, piece in row[-1][1]:
+        piece.slot = slot
+    return [piece for _, piece in row[-1][1]]
+
+
+def _by_content(master: Master, slot: int, cell: Cell) -> float:
+    original = master.cells[slot]
+    if not cell.lines:
+        return 0
+    if cell.lines == original.lines:
+        return 3
+    if not original.is_answer:
+        share = share_from(original, cell)
+        if original.kind != "code":  # a short answer can be made of its prompt's words
+            share = min(share, share_from(Cell("markdown", cell.source), original))
+        return share if share > 0.6 and cell.kind == original.kind else 0
+    if original.kind != "code" or not (cell.kind == "code" or _looks_like_code(cell)):
+        return 0
+    names = defined_names(cell.source)
+    is_live = cell.kind == "code"  # an attempt turned to markdown may have been set aside
+    return 1 + is_live + share_from(original, cell) / 2 if names & _asked_for(master, slot) else 0
+
+
+def _by_kind(master: Master, slot: int, cell: Cell) -> float:
+    original = master.cells[slot]
+    if not (original.is_answer and cell.lines) or cell.is_test:
+        return 0
+    if cell.kind == original.kind:
+        return 1
+    return 0.5 * (_looks_like_code(cell) == (original.kind == "code"))
+
+
+def _asked_for(master: Master, slot: int) -> frozenset[str]:
+    """The names that the stub defines or, failing that, that the next test uses."""
+    if names := defined_names(master.cells[slot].source):
+        return names
+    test = next((master.in_full(cell) for cell in master.cells[slot:] if cell.is_test), None)
+    given = {n for cell in master.cells[:slot] for n in defined_names(cell.source)}
+    return frozenset(re.findall(r"\w+", test.source)) - given if test else frozenset()
+
+
+def _looks_like_code(cell: Cell) -> bool:
+    tree = parse(without_fences(cell.source))
+    kinds = (ast.FunctionDef, ast.Assign, ast.Call, ast.ClassDef, ast.Import)
+    return tree is not None and any(isinstance(node, kinds) for node in ast.walk(tree))
+
+
+def without_fences(source: str) -> str:
+    return re.sub(r"(?m)^```\w* *$\n?", "", source)

@@ -1,0 +1,1 @@
+"""From what ran to marks and reasons."""

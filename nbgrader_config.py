@@ -1,0 +1,20 @@
+c = get_config()  # noqa: F821
+
+c.CourseDirectory.course_id = "least-squares"
+c.CourseDirectory.ignore = [
+    ".ipynb_checkpoints",
+    "*.pyc",
+    "__pycache__",
+    "feedback",
+    "answers.toml",
+]
+
+# `autograder build` copies each of these into the assignments whose code names it.
+c.Autograder.shared_files = ["data/*.csv", "source/selfcheck.py"]
+
+# These make plain nbgrader and the formgrader's buttons do what `autograder` does.
+c.GenerateAssignment.exporter_class = "autograder.hooks.Release"
+c.Autograde.sanitize_preprocessors = ["autograder.hooks.Grade"]
+c.Autograde.autograde_preprocessors = []
+c.GenerateFeedback.preprocessors = []
+c.GenerateFeedback.exporter_class = "autograder.hooks.Feedback"
