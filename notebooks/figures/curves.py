@@ -1,0 +1,103 @@
+"""Pictures for unit 3: lines through curves, curves through points, and narrow valleys."""
+
+from functools import partial
+
+import ipywidgets
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from . import BLUE, GREEN, GREY, RED
+from .correlation import with_sliders
+
+Array = NDArray[np.float64]
+
+
+def draw_two_lines(side: Array, area: Array, lines: list[tuple[float, float]]) -> None:
+    """One panel for each (slope, intercept), with every residual drawn and labelled."""
+    _, axes = plt.subplots(1, len(lines), figsize=(8.4, 3.8), sharey=True, layout="constrained")
+    for ax, line in zip(axes, lines, strict=True):
+        fitted = np.polyval(line, side)
+        ax.plot(side, fitted, color=RED)
+        ax.vlines(side, fitted, area, color=GREY, linewidth=1.2)
+        ax.scatter(side, area, color=BLUE, zorder=3)
+        for x, y, residual in zip(side, area, area - fitted, strict=True):
+            offset = (-4, 7) if residual >= 0 else (4, -14)
+            text = f"{residual:+g}".replace("-", "−") if residual else "0"
+            ax.annotate(text, (x, y), offset, textcoords="offset points", ha="center")
+        title = f"slope {line[0]:g}, intercept {line[1]:g}".replace("-", "−")
+        ax.set(title=title, xlabel="Side (m)", xticks=side)
+        ax.margins(0.08, 0.1)
+    axes[0].set_ylabel("Area (m²)")
+    plt.show()
+
+
+def _throw(time: Array, height: Array, a: float, b: float, c: float) -> Figure:
+    """A ball's measured heights, a guessed parabola, and the residuals between them."""
+    fitted = np.polyval([a, b, c], time)
+    grid = np.linspace(time.min(), time.max(), 100)
+    figure, ax = plt.subplots()
+    ax.vlines(time, fitted, height, color=GREY, linewidth=1.2)
+    ax.scatter(time, height, color=BLUE, zorder=3, label="measured")
+    ax.plot(grid, np.polyval([a, b, c], grid), color=RED, label="guess")
+    total = np.square(height - fitted).sum()
+    ax.set_title(f"a = {a:.1f}, b = {b:.1f}, c = {c:.1f}: total of squares {total:.1f} m²")
+    ax.set(xlabel="Time (s)", ylabel="Height (m)", ylim=(-2, 14))
+    ax.legend(loc="upper left")
+    return figure
+
+
+def draw_throw(time: Array, height: Array, a: float, b: float, c: float) -> None:
+    _throw(time, height, a, b, c)
+    plt.show()
+
+
+def explore_throw(time: Array, height: Array) -> ipywidgets.VBox:
+    return with_sliders(
+        partial(_throw, time, height),
+        ipywidgets.FloatSlider(-3, min=-7, max=0, step=0.1, description="a"),
+        ipywidgets.FloatSlider(8, min=0, max=16, step=0.1, description="b"),
+        ipywidgets.FloatSlider(2, min=-2, max=6, step=0.1, description="c"),
+    )
+
+
+def draw_co2_line(year: Array, ppm: Array, line: Array, label: str) -> None:
+    _, ax = plt.subplots()
+    ax.scatter(year, ppm, color=BLUE, label="yearly average")
+    ax.plot(year, np.polyval(line, year), color=RED, label=label)
+    ax.set(xlabel="Year", ylabel="CO₂ (parts per million)")
+    ax.legend(loc="upper left")
+    plt.show()
+
+
+def _valley(year: Array, ppm: Array, origin: float) -> Figure:
+    """Contours of the total of squares, when years are counted from `origin`."""
+    since = year - origin
+    slope, intercept = np.polyfit(since, ppm, 1)
+    least = np.square(ppm - np.polyval([slope, intercept], since)).sum()
+    # Each contour is an exact ellipse. A grid would miss those thinner than its own spacing.
+    angle = np.linspace(0, 2 * np.pi, 200)
+    figure, ax = plt.subplots()
+    for factor in (3, 10, 30, 60):
+        radius = np.sqrt((factor - 1) * least / len(year))
+        tilt, lift = radius * np.cos(angle) / since.std(), radius * np.sin(angle)
+        ax.plot(slope + tilt, intercept + lift - tilt * since.mean(), color=BLUE, linewidth=1)
+    ax.plot(slope, intercept, "*", color=GREEN, markersize=13)
+    box = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
+    ax.annotate("best line", (slope, intercept), (9, 6), textcoords="offset points", bbox=box)
+    ax.set_title(f"Years counted from {origin:g}: contours at 3, 10, 30, 60 × the best score")
+    ax.set(xlabel="Slope (ppm a year)", ylabel=f"Intercept (ppm in year {origin:g})")
+    return figure
+
+
+def draw_valley(year: Array, ppm: Array, origin: float) -> None:
+    _valley(year, ppm, origin)
+    plt.show()
+
+
+def explore_valley(year: Array, ppm: Array) -> ipywidgets.VBox:
+    origin = ipywidgets.FloatSlider(
+        1980, min=1700, max=2100, step=10, description="origin", readout_format=".0f"
+    )
+    return with_sliders(partial(_valley, year, ppm), origin)
