@@ -1,0 +1,111 @@
+"""Pictures for unit 8: step sizes, ridge, absolute loss and Gauss-Newton."""
+
+from collections.abc import Sequence
+
+import ipywidgets
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from . import BLUE, GREEN, GREY, ORANGE, RED
+from .correlation import with_sliders
+from .multiple_regression import Vector
+
+
+def draw_hops(step_sizes: Sequence[float]) -> None:
+    """Five steps from b = 0 on the parabola 5(b - 2)² + 5, one panel for each step size."""
+    _, panels = plt.subplots(1, len(step_sizes), figsize=(9.5, 3.2), layout="constrained")
+    slopes = np.linspace(-1.6, 5.6, 100)
+    for ax, size in zip(panels, step_sizes, strict=True):
+        hops = 2 - 2 * (1 - 10 * size) ** np.arange(6)
+        ax.plot(slopes, 5 * (slopes - 2) ** 2 + 5, color=GREY)
+        ax.plot(hops, 5 * (hops - 2) ** 2 + 5, "o-", color=RED, linewidth=1.2)
+        ax.plot(0, 25, "ks", markersize=7, label="start")
+        ax.set(xlabel="Slope b (cm per day)", ylim=(0, 72), title=f"Step size {size}")
+    panels[0].set_ylabel("MSE (cm²)")
+    panels[0].legend(loc="upper center")
+    plt.show()
+
+
+def descent(x: Vector, y: Vector, step_size: float, unit: str) -> Figure:
+    """Fifty steps from (0, 0) on a map of a line's MSE, for y in feet and x in `unit`."""
+    best = np.polyfit(x, y, 1)[::-1]
+    least = np.var(y - best[0] - best[1] * x)
+    moments = np.array([[1, x.mean()], [x.mean(), np.mean(x**2)]])
+
+    def height(lines: Vector) -> Vector:
+        return np.asarray(least + np.einsum("...i,ij,...j", lines - best, moments, lines - best))
+
+    shrink = np.eye(2) - 2 * step_size * moments
+    path = np.array([best - np.linalg.matrix_power(shrink, k) @ best for k in range(51)])
+
+    figure, (ground, progress) = plt.subplots(1, 2, figsize=(9.5, 4), layout="constrained")
+    across, up = (np.sort(b * np.linspace(-0.35, 2.2, 150)) for b in best)
+    grid = np.stack(np.meshgrid(across, up), axis=-1)
+    levels = least + (height(np.zeros(2)) - least) * np.array([0.003, 0.03, 0.15, 0.5, 1, 2])
+    ground.contour(across, up, height(grid), levels, colors="0.7", linewidths=1)
+    ground.set(xlim=(across[0], across[-1]), ylim=(up[0], up[-1]))
+    ground.plot(*best, "*", color=BLUE, markersize=18, label="best line")
+    ground.plot(*path.T, "o-", color=RED, linewidth=1, markersize=3, label="steps")
+    ground.plot(0, 0, "ks", markersize=7, label="start")
+    ground.set(xlabel="Intercept (ft)", ylabel=f"Slope (ft per {unit})")
+    ground.set_title(f"Step size {step_size:g}")
+    ground.grid(visible=False)
+    ground.legend(loc="upper left")
+
+    progress.semilogy(height(path), "o-", color=RED, linewidth=1, markersize=3)
+    progress.axhline(least, color=BLUE, linestyle="--", label=f"least possible: {least:.0f}")
+    progress.set(xlabel="Steps taken", ylabel="MSE (ft²)", ylim=(100, 10_000))
+    progress.set_title(f"MSE after 50 steps: {height(path[-1]):,.0f}")
+    progress.legend(loc="upper right")
+    return figure
+
+
+def play_with_step_size(x: Vector, y: Vector, sizes: Sequence[float], unit: str) -> ipywidgets.VBox:
+    slider = ipywidgets.SelectionSlider(options=sizes, description="step size")
+    return with_sliders(lambda size: descent(x, y, size, unit), slider)
+
+
+def draw_shrinkage(standardised: Vector, y: Vector, labels: Sequence[str]) -> None:
+    """How each coefficient of Longley's standardised series changes with the penalty."""
+    penalties = np.logspace(-6, 2, 120)
+    u, s, vt = np.linalg.svd(standardised, full_matrices=False)
+    paths = (s / (s**2 + len(y) * penalties[:, np.newaxis]) * (y @ u)) @ vt
+    _, ax = plt.subplots(figsize=(7.8, 4), layout="constrained")
+    ax.axhline(0, color="black", linewidth=0.8)
+    dashes = ["-", "--", ":", "-.", (0, (5, 1)), (0, (1, 0))]
+    for path, label, dash in zip(paths.T, labels, dashes, strict=True):
+        ax.semilogx(penalties, path, linestyle=dash, label=label)
+    ax.set(xlabel="Penalty λ (no units)", ylabel="Coefficient (thousand jobs per SD)")
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    plt.show()
+
+
+def _cars(speed: Vector, distance: Vector) -> Axes:
+    _, ax = plt.subplots()
+    ax.scatter(speed, distance, color=GREY, alpha=0.6)
+    ax.set(xlabel="Speed (mph)", ylabel="Stopping distance (ft)")
+    return ax
+
+
+def draw_two_losses(speed: Vector, distance: Vector, absolute_predictions: Vector) -> None:
+    ax = _cars(speed, distance)
+    order = np.argsort(speed)
+    squared = np.polyval(np.polyfit(speed, distance, 1), speed)
+    ax.plot(speed[order], squared[order], "--", color=RED, label="squared loss")
+    ax.plot(speed[order], absolute_predictions[order], color=BLUE, label="absolute loss")
+    ax.legend(loc="upper left")
+    plt.show()
+
+
+def draw_power_curves(speed: Vector, distance: Vector, guesses: Vector) -> None:
+    """The curve a·speed^p for the first three rows (a, p) of `guesses`, and for the last."""
+    ax = _cars(speed, distance)
+    speeds = np.linspace(0, speed.max(), 100)
+    last = len(guesses) - 1
+    for k, colour, dash in [(0, ORANGE, ":"), (1, GREEN, "-."), (2, RED, "--"), (last, BLUE, "-")]:
+        a, p = guesses[k]
+        ax.plot(speeds, a * speeds**p, dash, color=colour, label=f"step {k}" if k else "start")
+    ax.legend(loc="upper left")
+    plt.show()
