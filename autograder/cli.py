@@ -47,14 +47,28 @@ def init(directory: Path) -> int:
 
 @commands.command()
 @click.argument("assignment", required=False)
-def build(assignment: str | None) -> int:
+@click.option("--yes", is_flag=True, help="Drop removed questions even if they hold manual marks.")
+def build(assignment: str | None, yes: bool) -> int:
     """Make the student versions: source/ to release/.
 
     With no ASSIGNMENT, builds them all.
     """
     from .commands import build
 
-    return build.run(Path.cwd(), assignment)
+    return build.run(Path.cwd(), assignment, yes=yes)
+
+
+@commands.command()
+@click.argument("assignment", required=False)
+@click.option("--mutate", is_flag=True, help="Also show the small bugs that still earn full marks.")
+def check(assignment: str | None, mutate: bool) -> int:
+    """Prove that lessons and assignments are sound.
+
+    With no ASSIGNMENT, checks them all.
+    """
+    from .commands import check
+
+    return check.run(Path.cwd(), assignment, mutate=mutate)
 
 
 @commands.command()

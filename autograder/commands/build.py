@@ -5,7 +5,7 @@ from ..course.folder import Course
 from .terminal import count, progress, say
 
 
-def run(folder: Path, name: str | None) -> int:
+def run(folder: Path, name: str | None, yes: bool = False) -> int:
     course = Course.load(folder)
     names = [course.find_assignment(name)] if name else course.assignments()
     with course.locked():
