@@ -389,6 +389,8 @@ def _show(value: Any) -> str:
         return f"{round(float(value), 12) + 0:.6g}"  # rounding noise would only distract
     if isinstance(value, np.ndarray | list | tuple):
         return f"[{', '.join(map(_show, value[:6]))}{', ...' if len(value) > 6 else ''}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{k!r}: {_show(v)}" for k, v in list(value.items())[:6]) + "}"
     if isinstance(value, Table):
         return f"a table of {value.num_rows} rows with the wrong contents"
     return reprlib.repr(value)

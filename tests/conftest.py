@@ -19,9 +19,8 @@ def new_course(built_course, tmp_path_factory):
     """Makes a copy of the small course, already built."""
 
     def make(config=""):
-        course = SmallCourse.__new__(SmallCourse)
-        course.root = shutil.copytree(built_course.root, tmp_path_factory.mktemp("c") / "my cöurse")
-        course.source = course.root / "source" / "ps1"
+        root = tmp_path_factory.mktemp("c") / "my cöurse"
+        course = SmallCourse.at(shutil.copytree(built_course.root, root))
         course.configure(config)
         return course
 

@@ -125,6 +125,13 @@ class SmallCourse:
         if build:
             self.autograder("build")
 
+    @classmethod
+    def at(cls, root):
+        """A course that is already on disk."""
+        course = cls.__new__(cls)
+        course.root, course.source = root, root / "source" / "ps1"
+        return course
+
     def configure(self, config):
         (self.root / "nbgrader_config.py").write_text(f"c = get_config()\n{config}\n")
 

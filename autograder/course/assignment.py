@@ -36,7 +36,12 @@ class Master:
         return str(self.kernelspec.get("language", "python")).lower() == "python"
 
     def in_full(self, cell: Cell) -> Cell:
-        return replace(cell, source=self.recorded[cell.grade_id]) if cell.is_locked else cell
+        return self._full[cell.grade_id] if cell.is_locked else cell
+
+    @cached_property
+    def _full(self) -> dict[str, Cell]:
+        locked = (cell for cell in self.cells if cell.is_locked)
+        return {c.grade_id: replace(c, source=self.recorded[c.grade_id]) for c in locked}
 
     @cached_property
     def by_grade_id(self) -> dict[str, Cell]:

@@ -91,6 +91,7 @@ def base_environment() -> dict[str, str]:
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
+        "PIP_RETRIES": "0",  # students leave `%pip install` in their notebooks
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "NBGRADER_EXECUTION": "autograde",
     }
@@ -108,12 +109,17 @@ def font_cache() -> str:
 
 
 def _python_paths() -> list[Path]:
-    packages = [*site.getsitepackages(), site.getusersitepackages()]
-    return [
-        *installation(Path(sys.prefix)),
-        *installation(Path(sys.base_prefix)),
-        *map(Path, packages),
+    """Python, its packages, and the folders that .pth files add to them."""
+    packages = [Path(path) for path in (*site.getsitepackages(), site.getusersitepackages())]
+    added = [
+        file.parent / line.rstrip()
+        for folder in packages
+        for file in folder.glob("*.pth")
+        for line in file.read_text(encoding="utf-8", errors="replace").splitlines()
+        if line.strip() and not line.startswith(("#", "import"))
     ]
+    prefixes = (Path(sys.prefix), Path(sys.base_prefix))
+    return [*(path for prefix in prefixes for path in installation(prefix)), *packages, *added]
 
 
 def _grant(path: Path, secret: set[Path], grants: dict[str, list[str]]) -> None:

@@ -8,7 +8,11 @@ from .ledger import Entry
 
 
 def fingerprint(assignment: Assignment, submission: Submission) -> str:
-    return assignment.fingerprint + fingerprint_files(submission.files)
+    return f"{assignment.fingerprint}:{fingerprint_files(submission.files)}"
+
+
+def is_same_submission(fingerprint: str, other: str) -> bool:
+    return fingerprint.partition(":")[2] == other.partition(":")[2]
 
 
 def is_current(course: Course, assignment: Assignment, student: str, entry: Entry) -> bool:

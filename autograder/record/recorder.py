@@ -18,6 +18,7 @@ from ..files import replacing_folder, write_files
 from ..grading import GradedNotebook
 from ..restore import restore
 from ..score.marks import Mark, work_digests
+from .freshness import is_same_submission
 from .ledger import Entry, read_entries, write_entry
 from .notebook import notebook_bytes
 
@@ -57,14 +58,17 @@ class Recorder:
         fingerprint: str,
     ) -> None:
         earlier = {g.master.name: self._earlier_work(student, g) for g in graded}
-        if student not in self.entries and any(earlier.values()):
+        entry = self.entries.get(student, Entry())
+        if is_same_submission(fingerprint, entry.fingerprint):
+            earlier = {name: {} for name in earlier}  # an edit to the assignment changes no answer
+        elif not entry.details and any(earlier.values()):
             # Stored before the notebooks that it came from are replaced.
             details = {
                 name: {"cells": {cell: {"work": digest} for cell, digest in work.items()}}
                 for name, work in earlier.items()
             }
             with self._gradebook.engine.begin() as connection:
-                write_entry(connection, self._name, student, Entry(details=details))
+                write_entry(connection, self._name, student, replace(entry, details=details))
         with replacing_folder(self._course.autograded(student, self._name)) as folder:
             for notebook in graded:
                 if notebook.restored:

@@ -164,7 +164,7 @@ def _fill(master: Master, original: Cell, cell: Cell | None, notes: list[str]) -
         ]
     if is_edited and original.kind == "code":
         notes.append(f"Used the instructor's version of {title(original)}, which differed.")
-    elif is_edited and (added := [line for line in cell.lines if line not in set(original.lines)]):
+    elif is_edited and (added := [line for line in cell.lines if line not in given.cell.lines]):
         # Students do type their answers into the prompt.
         return [given, Placed(Cell("markdown", "\n".join(added)), "student")]
     return [given]

@@ -48,9 +48,12 @@ def _release_reused_copies(master: Master, pieces: list[Piece]) -> None:
     for piece in pieces:
         if piece.slot is not None and not master.cells[piece.slot].is_answer:
             copies.setdefault(piece.slot, []).append(piece)
+    unlabelled = {piece.cell.lines: piece for piece in pieces if piece.slot is None}
     for slot, group in copies.items():
+        original = master.cells[slot]
+        if original.lines and original.lines in unlabelled:
+            group.append(unlabelled[original.lines])
         if len(group) > 1:
-            original = master.cells[slot]
             shares = {piece: share_from(original, piece.cell) for piece in group}
             closest = max(group, key=lambda p: (p.cell.lines == original.lines, shares[p]))
             for piece in group:

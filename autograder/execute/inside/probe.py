@@ -5,6 +5,7 @@ Cold kernels are sent this file as text, so it may import only the standard libr
 
 import linecache
 import numbers
+import subprocess
 import sys
 import traceback
 from typing import Any
@@ -30,6 +31,7 @@ class Probe:
         shell.compile.cache = self._remember_source
         shell.showtraceback = self._show_traceback
         shell.ask_exit = sys.exit  # exit() ends the cell, not the kernel
+        shell.system = self._run_command
         shell.enable_gui = lambda gui=None: None
         self._limit(sys.stdout)
         self._limit(sys.stderr)
@@ -140,6 +142,20 @@ class Probe:
             ]
             lines.append(f"{kind.__name__}: {_message(error)}")
         self.shell._showtraceback(kind, _message(error), lines)
+
+    def _run_command(self, command: str) -> None:
+        """For `!command`. IPython's own way needs a terminal, which the box does not allow."""
+        with subprocess.Popen(
+            self.shell.var_expand(command, depth=1),
+            shell=True,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+        ) as process:
+            for line in process.stdout or ():
+                sys.stdout.write(line)
+        self.shell.user_ns["_exit_code"] = process.returncode
 
     def _limit(self, stream: Any) -> None:
         write = stream.write

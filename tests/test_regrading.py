@@ -1,0 +1,148 @@
+"""Nothing is lost, and only what changed is graded again."""
+
+import subprocess
+import time
+from datetime import datetime
+
+import psutil
+from courses import RIGHT, SCRIPTS, cell_of, problem_set
+
+
+def mark_by_hand(course, student, score, comment):
+    with course.gradebook() as gradebook:
+        grade = gradebook.find_grade("why", "ps1", "ps1", student)
+        grade.manual_score, grade.needs_manual_grade = score, False
+        gradebook.find_comment("why", "ps1", "ps1", student).manual_comment = comment
+        gradebook.db.commit()
+
+
+def standing(course):
+    return {name: (row["score"], row["status"]) for name, row in course.grades().items()}
+
+
+def start_grading(course):
+    command = [SCRIPTS / "autograder", "grade", "ps1"]
+    return subprocess.Popen(command, cwd=course.root, stdout=subprocess.PIPE, text=True)
+
+
+def test_only_what_changed_is_regraded(course):
+    for student in ("ann", "bob"):
+        course.submit(student, course.work())
+    assert "Ran 2 submissions" in course.autograder("grade", "ps1")
+
+    cells = problem_set()
+    cells[0].source = cells[0].source.replace("every", "each")
+    course.write_source(cells)
+    course.autograder("build")
+    course.submit("ann", course.work(root_answer="root = abs"))
+    assert standing(course)["ann"] == ("", "held")  # never an outdated mark
+    assert "Ran 1 submission of ps1; 1 unchanged" in course.autograder("grade", "ps1")
+
+    cells[4].source += "\nassert False"
+    course.write_source(cells)
+    assert "double changed in source" in course.autograder("grade", "ps1")
+    course.autograder("build")
+    assert "Ran 2 submissions" in course.autograder("grade", "ps1")
+
+    (course.source / "data.txt").write_text("4")
+    assert "Ran 2 submissions" in course.autograder("grade", "ps1")
+    assert [score for score, _ in standing(course).values()] == ["0", "2"]
+
+
+def test_manual_marks_survive_and_a_changed_answer_is_marked_again(course):
+    for student in ("same", "changed", "broken"):
+        course.submit(student, course.work(why="Because."))
+    course.autograder("grade", "ps1")
+    for student in ("same", "changed", "broken"):
+        mark_by_hand(course, student, 2, "Say more.")
+    course.submit("same", course.work(why="Because.", root_answer="root = abs"))
+    course.submit("changed", course.work(why="Because big misses matter."))
+    course.submit("broken", b"{")
+
+    course.autograder("grade", "ps1", status=1)
+    course.autograder("grade", "ps1", "--force", status=1)
+
+    assert standing(course) == {
+        "same": ("7", "graded"),
+        "changed": ("9", "needs-manual"),
+        "broken": ("", "held"),
+    }
+    with course.gradebook() as gradebook:
+        assert gradebook.find_submission("ps1", "broken").score == 9
+        assert gradebook.find_comment("why", "ps1", "ps1", "changed").comment == "Say more."
+
+
+def test_marks_given_under_plain_nbgrader_are_taken_over(course):
+    for student in ("same", "changed"):
+        course.submit(student, course.work(why="Because."))
+    assert course.nbgrader("autograde", "ps1").returncode == 0
+    for student in ("same", "changed"):
+        mark_by_hand(course, student, 3, "Good.")
+    course.submit("changed", course.work(why="Other words."))
+    course.autograder("grade", "ps1")
+    assert standing(course) == {"same": ("10", "graded"), "changed": ("10", "needs-manual")}
+
+
+def test_a_written_answer_in_the_wrong_cell_goes_to_the_marker(course):
+    in_prompt, deleted = course.work(), course.work()
+    cell_of(in_prompt, "why_prompt").source += "\nBecause big misses matter."
+    deleted.cells.pop()
+    for student, notebook in {
+        "in_prompt": in_prompt,
+        "deleted": deleted,
+        "blank": course.work(),
+    }.items():
+        course.submit(student, notebook)
+    course.autograder("grade", "ps1")
+    statuses = {name: status for name, (_, status) in standing(course).items()}
+    assert statuses == {"in_prompt": "needs-manual", "deleted": "needs-manual", "blank": "graded"}
+    assert "big misses" in str(course.autograded("in_prompt"))
+
+
+def test_after_a_kill_two_runs_at_once_finish_the_job(course):
+    slow = f"import time\ntime.sleep(0.2)\n{RIGHT['root_answer']}"
+    for number in range(20):
+        course.submit(f"s{number}", course.work(root_answer=slow))
+    killed = start_grading(course)
+    while killed.poll() is None and len(list(course.root.glob("autograded/*/ps1"))) < 4:
+        time.sleep(0.02)
+    helpers = psutil.Process(killed.pid).children(recursive=True)
+    killed.kill()
+    killed.communicate()
+    _, alive = psutil.wait_procs(helpers, timeout=5)
+    assert helpers and all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+
+    both = [start_grading(course), start_grading(course)]
+    summaries = [process.communicate()[0] for process in both]
+
+    assert [process.returncode for process in both] == [0, 0]
+    assert sum("Ran 0 submissions" in summary for summary in summaries) == 1
+    assert list(standing(course).values()) == [("7", "graded")] * 20
+
+
+def test_the_courses_folders_roster_and_late_policy_are_honoured(new_course):
+    course = new_course(
+        "c.CourseDirectory.submitted_directory = 'inbox'\n"
+        "c.CourseDirectory.student_id_exclude = 'staff'\n"
+        "c.LateSubmissionPlugin.penalty_method = 'zero'"
+    )
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment("ps1", duedate=datetime(2027, 1, 10))
+        gradebook.add_student("absent")
+    stamps = {
+        "early": "2027-01-09 12:00:00 UTC",
+        "late": "2027-01-11 12:00:00 UTC",
+        "vague": "soon",
+        "staff": "",
+    }
+    for student, stamp in stamps.items():
+        course.submit(student, course.work())
+        course.submit(student, stamp.encode("utf-8-sig"), "timestamp.txt")
+    (course.root / "submitted").rename(course.root / "inbox")
+    course.autograder("grade", "ps1", status=1)
+    assert standing(course) == {
+        "absent": ("", "missing"),
+        "early": ("7", "graded"),
+        "late": ("0", "graded"),
+        "vague": ("", "held"),
+    }
