@@ -16,9 +16,13 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from .cells import Json
 from .classroom import Classroom
 from .course.assignment import load_assignment
-from .course.build import built_assignment, copy_shared_files
+from .course.build import build, built_assignment, copy_shared_files
 from .course.confinement import configure_kernels
+from .course.findings import Refused
 from .course.folder import Course
+from .course.generate import Generate
+from .course.proofread import proofread
+from .errors import CannotStart
 from .execute.kernels import Kernels
 from .publish.feedback import feedback_page
 from .record.late import apply_late_penalties
@@ -35,8 +39,34 @@ class Release(NotebookExporter):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)  # type: ignore[no-untyped-call]
         converter: Any = self.parent
-        for folder in converter.assignments:
-            copy_shared_files(_course_of(converter), Path(folder).name)
+        if isinstance(converter, Generate):  # our own build, under way
+            return
+        course = _course_of(converter)
+        try:
+            with course.locked():
+                for name in course.assignments():
+                    self._take_over(converter, course, name)
+        except CannotStart as refusal:
+            converter.log.error("%s", refusal)
+            raise NbGraderException(str(refusal)) from None
+
+    @staticmethod
+    def _take_over(converter: Any, course: Course, name: str) -> None:
+        """Build the assignment, if nbgrader was about to, and strike it off nbgrader's list."""
+        folder = next((f for f in converter.assignments if Path(f) == course.source(name)), None)
+        is_whole = converter.coursedir.notebook_id == "*"
+        if not folder or (is_whole and course.release(name).exists() and not converter.force):
+            return
+        if is_whole and not converter.no_database:
+            built = build(course, name)
+            del converter.assignments[folder]
+            converter.log.info("Built %s", course.release(name))
+            if built.backup:
+                converter.log.warning("Grade %s again. Gradebook backup: %s", name, built.backup)
+        else:
+            copy_shared_files(course, name)
+            if findings := proofread(course, name):
+                raise Refused(name, findings)
 
 
 class Grade(NbGraderPreprocessor):  # type: ignore[misc]
