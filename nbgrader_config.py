@@ -12,6 +12,9 @@ c.CourseDirectory.ignore = [
 # `autograder build` copies each of these into the assignments whose code names it.
 c.Autograder.shared_files = ["data/*.csv", "source/selfcheck.py"]
 
+# One slip costs one question, and `autograder check` proves it on every known wrong answer.
+c.AutograderCheck.independent_questions = True
+
 # These make plain nbgrader and the formgrader's buttons do what `autograder` does.
 c.GenerateAssignment.exporter_class = "autograder.hooks.Release"
 c.Autograde.sanitize_preprocessors = ["autograder.hooks.Grade"]

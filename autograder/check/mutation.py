@@ -1,0 +1,98 @@
+"""Grades each mutant of a notebook's solutions, and keeps those that earn full marks."""
+
+import ast
+import difflib
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from ..cells import Cell, parse
+from ..course.markers import Markers
+from ..errors import Held
+from ..execute.kernels import Kernels
+from ..restore.pieces import defined_names
+from .mutants import Mutant, mutants
+from .trial import Trial
+
+
+@dataclass(frozen=True)
+class Target:
+    trial: Trial
+    cell: Cell  # an answer cell, with its solution
+    short_run: frozenset[int] | None  # cells on which the solution passes this answer's tests
+
+    @property
+    def question(self) -> str:
+        own = self.trial.tests_of(self.cell)
+        return next((t.grade_id for t in self.trial.tests if t.grade_id in own), self.cell.grade_id)
+
+    def survives(self, mutant: Mutant) -> bool:
+        """Most mutants fail the short run. The rest are graded in full."""
+        answers = self.trial.solution | {self.cell.grade_id: mutant.source}
+        try:
+            if self.short_run and self.trial.run(answers, False, only=self.short_run).lost:
+                return False
+            return not self.trial.run(answers).lost
+        except Held as reason:
+            if "is worth only" in str(reason):  # a score out of range is not full marks
+                return False
+            raise
+
+    def diff(self, mutant: Mutant) -> list[str]:
+        sides = (text.split("\n") for text in (self.cell.source, mutant.source))
+        return list(difflib.unified_diff(*sides, n=1, lineterm=""))[3:]
+
+
+def answers_to_mutate(trial: Trial) -> list[Cell]:
+    """Code that a test marks. What a person marks, or nothing does, has no tests to try."""
+    last = max(
+        (i for i, cell in enumerate(trial.source) if cell.is_test and cell.points), default=0
+    )
+    cells = trial.source[:last] if trial.master.is_python else []
+    return [cell for cell in cells if cell.is_answer and cell.kind == "code" and not cell.is_graded]
+
+
+def mutants_of(target: Target, markers: Markers) -> list[Mutant]:
+    cell = target.cell
+    lines = markers.inside(cell) or range(cell.source.count("\n") + 1)
+    trees = filter(None, (parse(c.source) for c in target.trial.source if c.kind == "code"))
+    imports = (n for t in trees for n in ast.walk(t) if isinstance(n, ast.Import | ast.ImportFrom))
+    modules = {(a.asname or a.name).partition(".")[0] for node in imports for a in node.names}
+    return mutants(cell.source, lines, modules)
+
+
+def aim(trial: Trial, answer: Cell) -> Target:
+    """Find a short run for an answer, and trust it only if the solution passes it."""
+    cells, own = trial.master.cells, trial.tests_of(answer)
+    end = max((index for index, cell in enumerate(cells) if cell.grade_id in own), default=-1)
+    answered = {name for source in trial.solution.values() for name in defined_names(source)}
+    needed = frozenset(
+        index
+        for index, cell in enumerate(cells[: end + 1])
+        if cell.is_answer or cell.grade_id in own or not (cell.points or _uses(cell, answered))
+    )
+    for run in (needed, frozenset(range(end + 1))) if own else ():
+        if not trial.run(trial.solution, False, only=run).lost:
+            return Target(trial, answer, run)
+    return Target(trial, answer, None)
+
+
+def _uses(cell: Cell, names: set[str]) -> bool:
+    """Whether a given cell puts the student's answers to work, as one that draws them does."""
+    tree = parse(cell.source) if cell.kind == "code" and not cell.is_test else None
+    used = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name)) if tree else ()
+    return not names.isdisjoint(used)
+
+
+@contextmanager
+def impatient(kernels: Kernels, trial: Trial) -> Iterator[None]:
+    """Stop any one cell that takes over twice as long as the whole solution."""
+    box, start = kernels.box, time.monotonic()
+    trial.run(trial.solution)
+    seconds = min(box.limits.cell_seconds, 1 + 2 * (time.monotonic() - start))
+    kernels.box = replace(box, limits=replace(box.limits, cell_seconds=seconds))
+    try:
+        yield
+    finally:
+        kernels.box = box

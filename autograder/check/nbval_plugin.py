@@ -1,0 +1,40 @@
+"""A pytest plugin that writes down each cell that fails under nbval, for `check` to read."""
+
+import json
+import os
+import re
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, Any]:
+    report = yield
+    if call.when == "teardown" or report.skipped:
+        return report
+    outputs = item.test_outputs or []
+    errors = [(out["ename"], out["evalue"]) for out in outputs if out["output_type"] == "error"]
+    # IPython only prints this error, so nbval lets an unknown magic pass.
+    printed = "".join(out["text"] for out in outputs if out.get("name") == "stderr")
+    misuse = re.findall(r"(?m)^(UsageError): (.*)", printed)
+    if misuse and not item.options["check_exception"]:
+        _write(item, *misuse[0])
+    elif report.failed and item.parent.timed_out:
+        _write(item, "CellTimeoutError", "The cell ran for too long.")
+    elif report.failed and errors and not item.options["check_exception"]:
+        _write(item, *errors[0])
+    elif report.failed:
+        detail = getattr(call.excinfo.value, "inner_traceback", None) or ""
+        _write(item, "" if detail else call.excinfo.typename, detail or str(call.excinfo.value))
+    return report
+
+
+def _write(item: Any, name: str, message: str) -> None:
+    """A blank name means that the cell ran, and its output differs from the saved one."""
+    index = next(i for i, cell in enumerate(item.parent.nb.cells) if cell is item.cell)
+    with open(os.environ["AUTOGRADER_NBVAL_REPORT"], "a", encoding="utf-8") as file:
+        print(json.dumps([index, name, _COLOUR.sub("", message)]), file=file)

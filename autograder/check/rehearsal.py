@@ -1,0 +1,32 @@
+"""The course with a release folder and a gradebook of its own, for `check` to build into."""
+
+from pathlib import Path
+
+from nbgrader.api import Gradebook
+
+from ..course.assignment import Assignment, load_assignment
+from ..course.build import copy_shared_files
+from ..course.folder import Course
+from ..course.generate import generate
+from ..course.register import register
+
+
+class Rehearsal(Course):
+    def __init__(self, course: Course, scratch: Path) -> None:
+        super().__init__(course.config, course.directory)
+        self.scratch = scratch
+
+    def release(self, assignment: str) -> Path:
+        return self.scratch / "release" / assignment
+
+    def gradebook(self) -> Gradebook:
+        return Gradebook(f"sqlite:///{self.scratch / 'gradebook.db'}")
+
+    def build(self, name: str) -> Assignment:
+        """Raises Refused where the real build would."""
+        copy_shared_files(self, name)
+        editions = generate(self, name, self.release(name))
+        with self.gradebook() as gradebook:
+            register(gradebook, name, editions)
+            gradebook.db.commit()
+            return load_assignment(self, gradebook, name)

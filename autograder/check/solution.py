@@ -1,0 +1,136 @@
+"""What must hold of a notebook's solution, and of its release with no answers in it."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..cells import Cell
+from ..course.findings import Finding, cell_place
+from ..course.markers import Fault, Markers
+from ..files import write_files
+from .errors import RUN_ALL, causes, error_fault
+from .nbval_run import run_nbval
+from .trial import Outcome, Trial
+
+_MAY_FAIL = ("raises-exception", "nbval-raises-exception", "nbval-skip")
+
+
+def solution_faults(trial: Trial, first: Outcome, second: Outcome) -> list[Finding]:
+    faults = dict(_faults(trial, first))
+    again = dict(_faults(trial, second))
+    for index in faults.keys() ^ again.keys():
+        faults[index] = (
+            f"It went wrong on one run of two. {(faults | again)[index][0]}",
+            "Seed whatever is random, and keep the clock out of it.",
+        )
+    return [trial.finding(trial.master.cells[i], *f) for i, f in causes(sorted(faults.items()))]
+
+
+def students_view(trial: Trial) -> list[Finding]:
+    """A student with every answer right runs the notebook without its hidden tests."""
+    outcome = trial.run(trial.solution, hidden=False)
+    return [
+        trial.finding(
+            trial.master.cells[index],
+            f"It fails for students, who do not have the hidden tests. {problem}",
+            "Move what it needs out of the hidden tests.",
+        )
+        for index, (problem, _) in causes(_errors(trial, outcome))
+    ]
+
+
+def free_marks(trial: Trial, markers: Markers) -> list[Finding]:
+    """Tests that pay for the untouched release, or for deleting its placeholders."""
+    untouched = _paying(trial, trial.run({}))
+    findings = [
+        trial.finding(
+            test,
+            "The untouched release earns marks from this test.",
+            "Make it test the student's answer, or make it worth 0 points.",
+        )
+        for test in untouched
+    ]
+    answers = [cell for cell in trial.source if cell.is_answer and cell.kind == "code"]
+    if trial.master.is_python:
+        emptied = {cell.grade_id: _emptied(cell, markers) for cell in answers}
+        findings += [
+            trial.finding(
+                test,
+                "A student who only deletes the placeholder earns full marks from this test.",
+                f"See that the whole solution lies between {markers.begin} and {markers.end}, "
+                "and that the test looks at the result.",
+            )
+            for test in _paying(trial, trial.run(emptied), in_full=True)
+            if test not in untouched
+        ]
+    return findings
+
+
+def under_nbval(trial: Trial, cell_seconds: float) -> list[Finding]:
+    """In a copy of the folder, since a solution may write files, which `build` would release."""
+    with TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True) as scratch:
+        write_files(Path(scratch), trial.files | {trial.path.name: trial.path.read_bytes()})
+        return run_nbval(Path(scratch, trial.path.name), trial.file, False, cell_seconds)
+
+
+def repeated_cell_ids(trial: Trial) -> Iterator[Finding]:
+    """Jupyter's own ids, by which the grader finds a cell that has lost its nbgrader labels."""
+    first: dict[str, int] = {}
+    for index, cell in enumerate(trial.source):
+        if cell.id and first.setdefault(cell.id, index) != index:
+            yield Finding(
+                trial.file,
+                cell_place(index, cell),
+                f"Its Jupyter id, {cell.id}, is a duplicate: cell {first[cell.id] + 1} has it.",
+                "Put its contents in a new cell, or change its id in a text editor.",
+            )
+
+
+def _paying(trial: Trial, outcome: Outcome, in_full: bool = False) -> list[Cell]:
+    paying = [test for test in trial.tests if outcome.marks[test.grade_id].score]
+    return [test for test in paying if not (in_full and test.grade_id in outcome.lost)]
+
+
+def _emptied(cell: Cell, markers: Markers) -> str:
+    if markers.begin not in cell.source:
+        return ""
+    inside = set(markers.inside(cell))
+    lines = (line for number, line in enumerate(cell.source.split("\n")) if number not in inside)
+    return "\n".join(
+        line.removesuffix(line.lstrip()) + "pass" if markers.begin in line else line
+        for line in lines
+    )
+
+
+def _faults(trial: Trial, outcome: Outcome) -> Iterator[tuple[int, Fault]]:
+    errors = dict(_errors(trial, outcome))
+    for index, cell in enumerate(trial.master.cells):
+        if cell.is_test and cell.grade_id in outcome.lost:
+            mark = outcome.marks[cell.grade_id]
+            earns = f"The solution earns {mark.score:g} of {cell.points:g} here."
+            problem, cure = errors.get(index, (mark.explanation, RUN_ALL))
+            cure = "Mend the solution or the test." if cure == RUN_ALL else cure
+            yield index, (f"{earns} {problem}", cure)
+        elif index in errors:
+            yield index, errors[index]
+
+
+def _errors(trial: Trial, outcome: Outcome) -> Iterator[tuple[int, Fault]]:
+    for index, run in outcome.runs.items():
+        shown = [(out["ename"], out["evalue"]) for out in run.outputs if "ename" in out]
+        raised = [(run.error["name"], run.error["message"])] if run.error else []
+        if errors := shown if run.accident else raised + shown:
+            cell = trial.master.cells[index]
+            if cell.points or not _is_meant_to_fail(trial, cell):
+                problem, cure = error_fault(*errors[-1 if run.accident else 0])
+                line = f"\nAt the line: {run.error['line']}" if run.error.get("line") else ""
+                yield index, (problem + ("" if run.error.get("feedback") else line), cure)
+
+
+def _is_meant_to_fail(trial: Trial, cell: Cell) -> bool:
+    """nbval's tags and comments say so."""
+    index, tags = trial.index_in_source(cell), []
+    if index is not None and (saved := json.loads(trial.path.read_bytes()).get("cells")):
+        tags = saved[index]["metadata"].get("tags", [])
+    return any(tag in tags or tag.upper().replace("-", "_") in cell.source for tag in _MAY_FAIL)

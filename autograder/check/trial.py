@@ -1,0 +1,97 @@
+"""Grades one notebook's solution, with some answers swapped, by the grader's own stages."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from ..cells import Cell
+from ..course.answers import answer_cell
+from ..course.assignment import Assignment, Master
+from ..course.findings import Finding, cell_place
+from ..course.folder import Course
+from ..execute.kernels import Kernels
+from ..execute.outputs import CellRun
+from ..execute.run import NotebookRunner
+from ..restore import Placed, Restored
+from ..score.marks import Mark, score
+
+# Figures are still made, so tests can inspect them. Turning them into pixels is the slow part.
+_NO_PICTURES = "get_ipython().display_formatter.active_types = ['text/plain']"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    runs: dict[int, CellRun]  # by index in the released notebook
+    marks: dict[str, Mark]
+    lost: set[str]  # the tests that ran and did not give all their marks
+
+
+class Trial:
+    """Safe to share between threads."""
+
+    def __init__(
+        self, course: Course, assignment: Assignment, master: Master, kernels: Kernels
+    ) -> None:
+        self.master, self._kernels = master, kernels
+        self.path = assignment.source / f"{master.name}.ipynb"
+        self.file = course.show(self.path)
+        self.files = assignment.support | assignment.students_own
+        self.source = assignment.solution(master)
+        self.solution = {cell.grade_id: cell.source for cell in self.source if cell.is_answer}
+        self.tests = [cell for cell in master.cells if cell.is_test and cell.points]
+
+    def run(
+        self,
+        answers: dict[str, str],
+        pictures: bool = True,
+        hidden: bool = True,
+        only: Collection[int] | None = None,
+    ) -> Outcome:
+        """Answer cells not in `answers` stay as released. Raises Held as grading would."""
+        placed = tuple(self._place(cell, answers, hidden) for cell in self.master.cells)
+        steps = {
+            index: (item.cell.source, item.role)
+            for index, item in enumerate(placed)
+            if item.cell.kind == "code" and item.cell.lines and (only is None or index in only)
+        }
+        prelude = [] if pictures or not self.master.is_python else [(_NO_PICTURES, "given")]
+        runner = NotebookRunner(self._kernels)
+        ran = runner.run([*prelude, *steps.values()], self.master.kernelspec, self.files)
+        runs = dict(zip(steps, ran[len(prelude) :], strict=True))
+        marks = score(self.master, Restored(placed, (), 1), runs).by_id
+        tests = (placed[index].cell for index in steps if placed[index].cell.is_test)
+        lost = {test.grade_id for test in tests if (marks[test.grade_id].score or 0) < test.points}
+        return Outcome(runs, marks, lost)
+
+    def _place(self, cell: Cell, answers: dict[str, str], hidden: bool) -> Placed:
+        if cell.is_answer:
+            return Placed(replace(cell, source=answers.get(cell.grade_id, cell.source)), "student")
+        full = self.master.in_full(cell) if hidden else cell
+        return Placed(full, "test" if cell.is_test else "given")
+
+    def tests_of(self, answer: Cell) -> set[str]:
+        """The tests, worth marks, that come between this answer cell and the next."""
+        owners = {
+            test.grade_id: answer_cell(self.master.cells, test.grade_id) for test in self.tests
+        }
+        return {
+            test for test, owner in owners.items() if owner and owner.grade_id == answer.grade_id
+        }
+
+    def index_in_source(self, cell: Cell) -> int | None:
+        """None for a cell of the header or footer."""
+        for index, original in enumerate(self.source):
+            if cell.grade_id and original.grade_id == cell.grade_id:
+                return index
+            if (
+                not cell.grade_id
+                and original.source == cell.source
+                and original.id in ("", cell.id)
+            ):
+                return index
+        return None
+
+    def finding(self, cell: Cell, problem: str, cure: str) -> Finding:
+        if (index := self.index_in_source(cell)) is None:
+            place = cell_place(self.master.cells.index(cell), cell)
+            return Finding(self.file, f"{place} of the release", problem, cure)
+        return Finding(self.file, cell_place(index, self.source[index]), problem, cure)
