@@ -30,6 +30,7 @@ class Probe:
         self._cache_source = shell.compile.cache
         shell.compile.cache = self._remember_source
         shell.showtraceback = self._show_traceback
+        shell._format_exception_for_storage = lambda error: {}  # a second, slow traceback
         shell.ask_exit = sys.exit  # exit() ends the cell, not the kernel
         shell.system = self._run_command
         shell.enable_gui = lambda gui=None: None

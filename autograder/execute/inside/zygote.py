@@ -5,7 +5,6 @@ It is told module names and folder names, and never sees a notebook.
 
 import gc
 import importlib
-import io
 import json
 import os
 import signal
@@ -16,7 +15,7 @@ import threading
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from . import sandbox
+from . import plotting, sandbox
 from .channel import Channel
 from .shell import WarmShell
 
@@ -24,6 +23,7 @@ from .shell import WarmShell
 def main() -> None:
     control = socket.socket(fileno=int(sys.argv.pop()))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.disable()
     shell = WarmShell()
     shell.rehearse()
     running: set[int] = set()
@@ -35,7 +35,7 @@ def main() -> None:
                 return
             request = json.loads(message)
             if "preload" in request:
-                control.send(json.dumps(_preload(request["preload"])).encode())
+                control.send(json.dumps(_preload(shell, request["preload"])).encode())
             elif "end" in request:
                 # Reaped only now, so the grader can never signal a reused process id.
                 running.discard(request["end"])
@@ -53,7 +53,7 @@ def main() -> None:
         os._exit(0)
 
 
-def _preload(modules: list[str]) -> bool:
+def _preload(shell: WarmShell, modules: list[str]) -> bool:
     """Import what can be imported, and say whether it is still safe to fork."""
     gc.disable()
     could_draw = "matplotlib.pyplot" in sys.modules
@@ -62,24 +62,11 @@ def _preload(modules: list[str]) -> bool:
             importlib.import_module(name)
     if not could_draw and "matplotlib.pyplot" in sys.modules:
         with suppress(Exception):
-            _rehearse_drawing()
+            plotting.prepare(shell.shell)
     sandbox.prepare()
     gc.freeze()  # or each fork's first collection would copy every page
     gc.enable()
     return threading.active_count() == 1
-
-
-def _rehearse_drawing() -> None:
-    """Fill matplotlib's caches, without touching pyplot's state."""
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(2, 2))
-    axes = figure.subplots()
-    axes.scatter([0, 1], [0, 1])
-    axes.plot([0, 1], label="a")
-    axes.set(title="a", xlabel="a")
-    axes.legend()
-    figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
 
 
 def _become_kernel(shell: WarmShell, channel: Channel, request: dict[str, Any]) -> NoReturn:

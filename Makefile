@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: demo test lint lab release benchmark
+
+demo: $(READY)  ## Grade an invented class in a new folder
+	$(BIN)/autograder demo
+
+test: $(READY)  ## Run every test, the course's own check included
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -rsf
+
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+lab: $(READY)  ## Open JupyterLab on the course
+	$(BIN)/autograder lab
+
+release: $(READY)  ## Rebuild release/ from source/
+	$(BIN)/autograder build
+
+benchmark: $(READY)  ## Time us against nbgrader (about 15 minutes)
+	$(BIN)/python -m benchmarks.speed
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one: make PYTHON=python3.13")'
+	$(PYTHON) -m venv .venv
+	@echo "Installing into .venv. This takes a minute or two, once."
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,87 @@
+"""Makes matplotlib quicker in a warm kernel, without changing a pixel."""
+
+import io
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Any
+
+
+def prepare(shell: Any) -> None:
+    from IPython.core.pylabtools import find_gui_and_backend
+    from matplotlib import pyplot
+
+    pyplot.draw_all = _settle_layouts
+    shell.find_line_magic("matplotlib")
+    find_gui_and_backend("inline")
+    _fill_caches()
+    _lay_out_once()
+
+
+def _settle_layouts(force: bool = False) -> None:
+    """After each cell pyplot redraws for a window that is not there. Only layouts feel that."""
+    from matplotlib._pylab_helpers import Gcf
+
+    for manager in Gcf.get_all_fig_managers():
+        figure = manager.canvas.figure
+        if force or (figure.stale and figure.get_layout_engine()):
+            manager.canvas.draw_idle()
+
+
+def _lay_out_once() -> None:
+    """Saving a figure works out its ticks and labels a dozen times over. Remember the first."""
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.backend_bases import FigureCanvasBase
+    from matplotlib.text import Text
+
+    memories: list[dict[Any, tuple[Hashable, Any]]] = []  # not empty while a figure is saved
+    save = FigureCanvasBase.print_figure
+
+    @wraps(save)
+    def print_figure(*args: Any, **kwargs: Any) -> Any:
+        memories.append({})
+        try:
+            return save(*args, **kwargs)
+        finally:
+            memories.pop()
+
+    def remember(owner: type, name: str, inputs: Callable[..., Hashable]) -> None:
+        compute = getattr(owner, name)
+
+        def remembered(artist: Any, *args: Any) -> Any:
+            if not memories or (key := inputs(artist, *args)) is None:
+                return compute(artist, *args)
+            if memories[-1].get(artist, (None,))[0] != key:
+                memories[-1][artist] = key, compute(artist, *args)
+            return memories[-1][artist][1]
+
+        setattr(owner, name, remembered)
+
+    def tick_inputs(axis: Any) -> Hashable:
+        if type(axis.axes) is not Axes:
+            return None
+        return *axis.get_view_interval(), *axis.axes.bbox.size.round(6), axis.axes.figure.dpi
+
+    def text_inputs(text: Any, renderer: Any) -> Hashable:
+        if type(text) is not Text or text.get_wrap():
+            return None
+        alignment = text.get_ha(), text.get_va(), text.get_rotation()
+        return text.get_text(), text.get_fontsize(), *alignment, text.figure.dpi, type(renderer)
+
+    remember(Axis, "_update_ticks", tick_inputs)
+    remember(Text, "_get_layout", text_inputs)
+    FigureCanvasBase.print_figure = print_figure  # type: ignore[method-assign]
+
+
+def _fill_caches() -> None:
+    """Draw the usual things once, outside pyplot, so that its state stays as new."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(2, 2))
+    axes = figure.subplots()
+    axes.scatter([0, 1], [0, 1])
+    axes.hist([0, 1], bins=2)
+    axes.plot([0, 1], label="a")
+    axes.set(title="a", xlabel="a")
+    axes.legend()
+    figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
