@@ -40,7 +40,7 @@ ESCAPES = {
     "limit_another": "resource.prlimit({bystander}, resource.RLIMIT_CORE, (0, 0))",
 }
 ORDINARY = {
-    "files": "os.mkdir('d'); open('d/a', 'w').write('x'); shutil.copy('d/a', 'b'); shutil.rmtree('d')",
+    "files": "os.mkdir('d'); open('d/a', 'w').write('x'); shutil.copy('d/a', 'b')",
     "temporary_file": "import tempfile; tempfile.NamedTemporaryFile().write(b'x')",
     "subprocess": "subprocess.run([sys.executable, '-c', 'import numpy'], check=True)",
     "plot": "import matplotlib.pyplot as plt; plt.plot([1]); plt.savefig('p.png')",

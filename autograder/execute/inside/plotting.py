@@ -1,7 +1,7 @@
 """Makes matplotlib quicker in a warm kernel, without changing a pixel."""
 
 import io
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
@@ -29,12 +29,11 @@ def _settle_layouts(force: bool = False) -> None:
 
 def _lay_out_once() -> None:
     """Saving a figure works out its ticks and labels a dozen times over. Remember the first."""
-    from matplotlib.axes import Axes
     from matplotlib.axis import Axis
     from matplotlib.backend_bases import FigureCanvasBase
     from matplotlib.text import Text
 
-    memories: list[dict[Any, tuple[Hashable, Any]]] = []  # not empty while a figure is saved
+    memories: list[dict[Any, tuple[Any, Any]]] = []  # not empty while a figure is saved
     save = FigureCanvasBase.print_figure
 
     @wraps(save)
@@ -45,7 +44,7 @@ def _lay_out_once() -> None:
         finally:
             memories.pop()
 
-    def remember(owner: type, name: str, inputs: Callable[..., Hashable]) -> None:
+    def remember(owner: type, name: str, inputs: Callable[..., Any]) -> None:
         compute = getattr(owner, name)
 
         def remembered(artist: Any, *args: Any) -> Any:
@@ -57,16 +56,16 @@ def _lay_out_once() -> None:
 
         setattr(owner, name, remembered)
 
-    def tick_inputs(axis: Any) -> Hashable:
-        if type(axis.axes) is not Axes:
+    def tick_inputs(axis: Any) -> Any:
+        if axis.axes.name != "rectilinear":
             return None
-        return *axis.get_view_interval(), *axis.axes.bbox.size.round(6), axis.axes.figure.dpi
+        size = [round(length, 6) for length in axis.axes.bbox.size]
+        return *axis.get_view_interval(), *size, axis.figure.dpi
 
-    def text_inputs(text: Any, renderer: Any) -> Hashable:
-        if type(text) is not Text or text.get_wrap():
-            return None
+    def text_inputs(text: Any, renderer: Any) -> Any:
         alignment = text.get_ha(), text.get_va(), text.get_rotation()
-        return text.get_text(), text.get_fontsize(), *alignment, text.figure.dpi, type(renderer)
+        inputs = text.get_text(), text.get_fontsize(), *alignment, text.figure.dpi, type(renderer)
+        return inputs if type(text) is Text and not text.get_wrap() else None
 
     remember(Axis, "_update_ticks", tick_inputs)
     remember(Text, "_get_layout", text_inputs)
