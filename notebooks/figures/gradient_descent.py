@@ -28,7 +28,9 @@ def draw_hops(step_sizes: Sequence[float]) -> None:
     plt.show()
 
 
-def descent(x: Vector, y: Vector, step_size: float, unit: str) -> Figure:
+def descent(
+    x: Vector, y: Vector, step_size: float, unit: str, *, equal_scales: bool = False
+) -> Figure:
     """Fifty steps from (0, 0) on a map of a line's MSE, for y in feet and x in `unit`."""
     best = np.polyfit(x, y, 1)[::-1]
     least = np.var(y - best[0] - best[1] * x)
@@ -42,6 +44,9 @@ def descent(x: Vector, y: Vector, step_size: float, unit: str) -> Figure:
 
     figure, (ground, progress) = plt.subplots(1, 2, figsize=(9.5, 4), layout="constrained")
     across, up = (np.sort(b * np.linspace(-0.35, 2.2, 150)) for b in best)
+    if equal_scales:
+        up = best[1] + across - across.mean()
+        ground.set_aspect("equal")
     grid = np.stack(np.meshgrid(across, up), axis=-1)
     levels = least + (height(np.zeros(2)) - least) * np.array([0.003, 0.03, 0.15, 0.5, 1, 2])
     ground.contour(across, up, height(grid), levels, colors="0.7", linewidths=1)
@@ -62,9 +67,11 @@ def descent(x: Vector, y: Vector, step_size: float, unit: str) -> Figure:
     return figure
 
 
-def play_with_step_size(x: Vector, y: Vector, sizes: Sequence[float], unit: str) -> ipywidgets.VBox:
+def play_with_step_size(
+    x: Vector, y: Vector, sizes: Sequence[float], unit: str, *, equal_scales: bool = False
+) -> ipywidgets.VBox:
     slider = ipywidgets.SelectionSlider(options=sizes, description="step size")
-    return with_sliders(lambda size: descent(x, y, size, unit), slider)
+    return with_sliders(lambda size: descent(x, y, size, unit, equal_scales=equal_scales), slider)
 
 
 def draw_shrinkage(standardised: Vector, y: Vector, labels: Sequence[str]) -> None:
@@ -74,7 +81,7 @@ def draw_shrinkage(standardised: Vector, y: Vector, labels: Sequence[str]) -> No
     paths = (s / (s**2 + len(y) * penalties[:, np.newaxis]) * (y @ u)) @ vt
     _, ax = plt.subplots(figsize=(7.8, 4), layout="constrained")
     ax.axhline(0, color="black", linewidth=0.8)
-    dashes = ["-", "--", ":", "-.", (0, (5, 1)), (0, (1, 0))]
+    dashes = ["-", "--", ":", "-.", (0, (5, 1)), (0, (4, 1, 1, 1, 1, 1))]
     for path, label, dash in zip(paths.T, labels, dashes, strict=True):
         ax.semilogx(penalties, path, linestyle=dash, label=label)
     ax.set(xlabel="Penalty λ (no units)", ylabel="Coefficient (thousand jobs per SD)")

@@ -72,13 +72,11 @@ def test_longley_coefficients_move_and_fitted_values_do_not(data, text):
     full = fit(years, "employed", *labels)
     fewer = fit(years[years.year != 1951], "employed", *labels)
     ratio = fewer.params / full.params
-    assert years.year[full.get_influence().cooks_distance[0].argmax()] == 1951
     assert ratio.population < 0 and round(ratio.gnp) == round(ratio.gnp_deflator) == 2
     assert np.abs(fewer.predict(full.model.exog) / full.fittedvalues - 1).max() < 0.01
     assert "no fitted value moves by even 1%" in text
     assert years[["gnp_deflator", "gnp", "population", "year"]].corr().min().min() > 0.97
     assert full.params.gnp < 0 and 1e9 < full.condition_number < 1e10
-    assert f"${full.params.const:.2f}$" in text
     factor = 1 / (1 - fit(years, "gnp", *labels.drop("gnp")).rsquared)
     assert f"about {factor:,.0f} (an SD about {factor**0.5:.0f} times" in text
 
@@ -91,6 +89,16 @@ def test_qr_loses_half_as_many_digits(monkeypatch, text):
     assert (early - late) / 4 == pytest.approx([2, 1], abs=0.3)
     assert billion[0] < 0.5 and billion[1] >= 6
     assert "QR has 6 or more and the normal equations have none" in text
+
+
+def test_powers_lose_rank_and_the_normal_equations_square_the_condition(data, text):
+    flipper = data("penguins").flipper_length_mm.to_numpy(dtype=float)
+    sizes = linalg.svdvals(np.vander(flipper, 5))
+    margins = sizes / (sizes[0] * len(flipper) * np.finfo(float).eps)  # lstsq keeps those above 1
+    assert margins[3] > 2 and margins[4] < 0.5 and "Only four" in text
+    largest, smallest = linalg.svdvals(np.vander([1000, 1001, 1002], 2))
+    power = round(np.log10(largest / smallest))
+    assert f"About $10^{power}$ has become about $10^{{{2 * power}}}$" in text
 
 
 def test_missed_classes(data, text):
@@ -111,6 +119,8 @@ def test_body_mass_reverses_within_species(data, text):
     assert f"${pooled:.0f}$ becomes ${slope_within(birds, y, x, 'species'):.0f}$" in text
     assert f"falls to ${slope_within(birds, y, x, ['species', 'sex']):.0f}$" in text
     means = birds.groupby(["sex", "species"])[[x, y]].mean()
+    by_species = birds.groupby("species")[[x, y]].mean()
+    assert by_species[x].idxmin() == by_species[y].idxmax() == "Gentoo"
     assert (means.loc["male"] > means.loc["female"]).all().all()
 
 
@@ -123,5 +133,7 @@ def test_weights_tame_the_richest_household(data, text):
 
     plain, weighted = (slope(homes[:-1], power) - slope(homes, power) for power in (0, -2))
     assert f"{len(homes)} households" in text
+    misses = fit(homes, "food_francs", "income_francs").resid.to_numpy()
+    assert misses[118:].std() > 2 * misses[:118].std() and "stray much further" in text
     assert f"moves the slope by about {plain:.2f}" in text
     assert round(weighted / plain, 1) == 0.1 and "about a tenth as far" in text

@@ -53,6 +53,7 @@ def test_the_cars_valley(cars, text):
     assert f"2 / {steep:.1f} = {2 / steep:.5f}" in text and 0.0037 < 2 / steep < 0.0038
     assert f"0.003 \\times {gentle:.3f} = {1 - 0.003 * gentle:.4f}" in text
     assert 7000 < np.log(0.01) / np.log(1 - 0.003 * gentle) < 8000 and "over 7,000 steps" in text
+    assert f"50 steps left {(1 - 0.003 * gentle) ** 50:.0%}" in text
     assert abs(after(X, distance, 0.0037, 50)[0]) < 1
     assert np.allclose(curvature(sm.add_constant(stats.zscore(speed))), 2 * np.eye(2))
 
@@ -90,14 +91,16 @@ def test_the_power_curve(cars, text):
     assert f"{best[0]:.2f} \\times \\text{{speed}}^{{{best[1]:.2f}}}" in text
     assert f"MSE is {curve:.0f}, against the line's {line:.0f}" in text
 
-    def walk(a, p, steps):
+    def walk(a, p, steps, share=1):
         for _ in range(steps):
             J = np.c_[speed**p, a * speed**p * np.log(speed)]
-            a, p = (a, p) + linalg.lstsq(J, distance - a * speed**p)[0]
+            a, p = (a, p) + share * linalg.lstsq(J, distance - a * speed**p)[0]
         return np.array([a, p])
 
     assert (walk(0.3, 2, 4).round(3) == best.round(3)).all() and "Four steps" in text
-    assert walk(0.05, 2, 2)[1] > 10 and "start $a$ at 0.05" in text
+    a, p = walk(0.05, 2, 2)
+    assert a < 0 and f"a power of {p:.0f}, with negative distances" in text
+    assert walk(0.05, 2, 25, share=0.5) == pytest.approx(best, abs=1e-3)
 
 
 def test_descent_on_grades_stalls_until_standardised(data, text):
@@ -108,6 +111,7 @@ def test_descent_on_grades_stalls_until_standardised(data, text):
     best = sm.OLS(y, X).fit()
     assert 0 < after(X, y, 0.9 * raw_limit, 5000)[2] / best.params[2] < 0.25
     assert "less than a quarter of the way" in text
+    assert 2 / linalg.eigvalsh(curvature(X[:, :4]))[-1] > 10 * raw_limit  # without homework
     converted = sm.OLS(Z @ after(Z, y, 0.9 * limit, 50), X).fit().params
     assert converted == pytest.approx(best.params, abs=5e-4) and "to three decimals" in text
     assert f"above the limit of {limit:.2f}" in text
