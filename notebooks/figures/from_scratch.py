@@ -31,7 +31,7 @@ def draw_rectangles(weeks: list[float], heights: list[float]) -> None:
         offset = (0 if across else 42, 8 if up > 0 else -15)
         ax.annotate(label, (x, y), offset, textcoords="offset points", ha="center")
     ax.scatter(weeks, heights, color="black", zorder=3)
-    ax.margins(0.14)
+    ax.margins(0.2, 0.14)
     ax.set(**LABELS)
     plt.show()
 

@@ -63,6 +63,27 @@ def test_minimize_fails_on_years_until_they_are_standardised(text, yearly):
     assert search(stats.zscore(year), tol=1e-12) / year.std() == pytest.approx(truth)
 
 
+def test_smooth_rescues_the_line_but_the_quadratic_needs_standard_units(text, yearly):
+    year, ppm = yearly
+    z = stats.zscore(year)
+
+    def search(x, degree, **options):
+        def score(*coefficients):
+            return sum((ppm - np.polyval(coefficients, x)) ** 2)
+
+        found = minimize(score, start=[0] * (degree + 1), **options)
+        return found, score(*found)
+
+    slope = stats.linregress(year, ppm).slope
+    assert search(year, 1, smooth=True)[0][0] == pytest.approx(slope, abs=0.005)
+    assert search(z, 1, smooth=True)[0] == pytest.approx(search(z, 1, tol=1e-12)[0], abs=1e-4)
+    least = np.linalg.lstsq(np.vander(z, 3), ppm)[1].item()
+    stuck = search(year, 2, smooth=True)[1]
+    assert f"About {round(stuck, -2):.0f}, where {least:.0f} was possible" in text
+    for options in ({"smooth": True}, {"tol": 1e-12}):
+        assert search(z, 2, **options)[1] == pytest.approx(least)
+
+
 def test_worked_change_of_units(text):
     curve = np.poly1d([4, 6, 1])(np.poly1d([1, -3]) / 2)
     assert f"`to_original_units(4, 6, 1, 3, 2)` is `{tuple(map(int, curve.coeffs))}`" in text
@@ -78,6 +99,8 @@ def test_planted_parabola_is_found_by_rmse_and_missed_by_mse(text):
     assert f"the same {len(x)} points" in text
     assert minimize(lambda a, b, c: np.sqrt(mse(a, b, c))) == pytest.approx([-2, 7, -3], abs=1e-3)
     assert minimize(mse)[2] > 0
+    assert minimize(mse, smooth=True) == pytest.approx([-2, 7, -3], abs=0.05)
+    assert "`smooth=True` would rescue the MSE search here" in text
     assert "does not even get the sign of $c$ right" in text
 
 
