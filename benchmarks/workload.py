@@ -60,6 +60,7 @@ _QUESTIONS = [
         "count(data), (x > 50).sum()",
     ),
 ]
+TESTS = {name: f"assert np.isclose({test})" for name, *_, test in _QUESTIONS}
 _PLOTS = [
     "data.scatter('x', 'y', color='C{colour}')\nplt.title('Student {number}');",
     "plt.scatter(x, y, s={size})\nplt.plot(x, {tilt} * x - 50)\nplt.xlabel('x {number}');",
@@ -82,7 +83,7 @@ def _notebook(number: int, plots: bool, is_source: bool) -> NotebookNode:
         "y = 2.5 * x - 50 + rng.normal(0, 15, len(x))\ndata = Table().with_columns('x', x, 'y', y)"
     )
     cells = [v4.new_code_cell(_GIVEN), _cell(data, "data")]
-    for name, arguments, right, wrong, test in _QUESTIONS:
+    for name, arguments, right, wrong, _ in _QUESTIONS:
         body = right if is_source or chance.random() < 0.9 else wrong
         answer = (
             f"def {name}({arguments}):\n    result_{number} = {body}\n    return result_{number}"
@@ -90,7 +91,7 @@ def _notebook(number: int, plots: bool, is_source: bool) -> NotebookNode:
         cells += [
             v4.new_markdown_cell(f"Write `{name}({arguments})`."),
             _cell(answer, f"{name}_answer"),
-            _cell(f"assert np.isclose({test})", name, points=1),
+            _cell(TESTS[name], name, points=1),
         ]
     for index, plot in enumerate(_PLOTS if plots else ()):
         choices = {

@@ -107,16 +107,19 @@ class Check:
         return got
 
     def raises(self, error: type[Exception], *args: Any, about: str) -> None:
-        got = self._run(args, (), about, allowed=(error,))
-        self.require(
-            isinstance(got, error),
-            f"{self.name} accepts {about}",
-            f"The question asks it to raise {error.__name__} then.",
-        )
+        hint = f"The question asks it to raise {error.__name__} then."
+        other_error = (Exception, f"{self.name} raises another kind of error", hint)
+        try:
+            got = self._run(args, [other_error], about, allowed=(error,))
+        except error:
+            return
+        self.require(not isinstance(got, error), "the error is returned, not raised", hint)
+        self.require(False, f"{self.name} accepts {about}", hint)
 
     def plot(self, *args: Any) -> list[Any]:
         """Call a function that draws, and return the axes it drew on."""
-        with mock.patch.object(plt, "show"):
+        # As in a notebook, whatever is drawn after plt.show() goes in a new picture.
+        with mock.patch.object(plt, "show", lambda *_, **__: plt.figure()):
             plt.close("all")
             try:
                 self._run(args, (), "")
@@ -159,8 +162,8 @@ class Check:
         given = copy.deepcopy(args)
         try:
             got = self.answer(*given)
-        except allowed as error:
-            return error
+        except allowed:
+            raise
         except (Exception, SystemExit) as error:
             raise self._explain_error(error, mistakes, about) from None
         self.require(
