@@ -16,12 +16,13 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from .cells import Json
 from .classroom import Classroom
 from .course.assignment import load_assignment
-from .course.build import build, built_assignment, copy_shared_files
+from .course.build import build, built_assignment
 from .course.confinement import configure_kernels
 from .course.findings import Refused
 from .course.folder import Course
 from .course.generate import Generate
 from .course.proofread import proofread
+from .course.shared import copy_shared_files
 from .errors import CannotStart
 from .execute.kernels import Kernels
 from .publish.feedback import feedback_page

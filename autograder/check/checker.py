@@ -13,6 +13,7 @@ from ..course.assignment import ANSWERS_FILE
 from ..course.findings import Finding, Refused
 from ..course.folder import Course
 from ..course.markers import course_markers
+from ..course.shared import lost_originals
 from ..errors import CannotStart, Held
 from ..execute.capacity import default_jobs
 from ..execute.kernels import Kernels
@@ -108,6 +109,7 @@ class Checker:
             report.findings += refusal.findings
             report.notes.append(f"{name} cannot be built, so it was not run.")
             return []
+        report.findings += lost_originals(course, name)
         if course.release(name).exists():
             report.findings += stale_files(course, name, self._rehearsal.release(name))
         report.solutions = len(assignment.masters)
@@ -144,7 +146,8 @@ class Checker:
         # Here a cell also pays for its imports, and for waiting on a busy machine.
         seconds = _LESSON_CELL_SECONDS if math.isinf(seconds) else 60 + 2 * seconds
         jobs: list[Job] = [
-            partial(solution.free_marks, trial, self._markers),
+            partial(solution.free_marks, trial),
+            partial(solution.given_away, trial, self._markers),
             *(partial(try_case, case, either, pictures, independent) for case in cases),
         ]
         if not faults:  # or these would only say the same again

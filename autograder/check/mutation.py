@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 
 from ..cells import Cell, parse
 from ..course.markers import Markers
-from ..errors import Held
 from ..execute.kernels import Kernels
 from ..restore.pieces import defined_names
 from .mutants import Mutant, mutants
-from .trial import Trial
+from .trial import Trial, Unscorable
 
 
 @dataclass(frozen=True)
@@ -34,14 +33,12 @@ class Target:
             if self.short_run and self.trial.run(answers, False, only=self.short_run).lost:
                 return False
             return not self.trial.run(answers).lost
-        except Held as reason:
-            if "is worth only" in str(reason):  # a score out of range is not full marks
-                return False
-            raise
+        except Unscorable:
+            return False
 
     def diff(self, mutant: Mutant) -> list[str]:
-        sides = (text.split("\n") for text in (self.cell.source, mutant.source))
-        return list(difflib.unified_diff(*sides, n=1, lineterm=""))[3:]
+        before, after = self.cell.source.split("\n"), mutant.source.split("\n")
+        return list(difflib.unified_diff(before, after, n=1, lineterm=""))[3:]
 
 
 def answers_to_mutate(trial: Trial) -> list[Cell]:

@@ -5,10 +5,10 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 
 from ..course.assignment import Assignment, load_assignment
-from ..course.build import copy_shared_files
 from ..course.folder import Course
 from ..course.generate import generate
 from ..course.register import register
+from ..course.shared import copy_shared_files
 
 
 class Rehearsal(Course):

@@ -40,31 +40,32 @@ def students_view(trial: Trial) -> list[Finding]:
     ]
 
 
-def free_marks(trial: Trial, markers: Markers) -> list[Finding]:
-    """Tests that pay for the untouched release, or for deleting its placeholders."""
-    untouched = _paying(trial, trial.run({}))
-    findings = [
-        trial.finding(
-            test,
-            "The untouched release earns marks from this test.",
-            "Make it test the student's answer, or make it worth 0 points.",
-        )
-        for test in untouched
-    ]
+def free_marks(trial: Trial) -> list[Finding]:
+    marks = trial.run({}).marks
+    problem = "The untouched release earns marks from this test."
+    cure = "Make it test the student's answer, or make it worth 0 points."
+    return [trial.finding(t, problem, cure) for t in trial.tests if marks[t.grade_id].score]
+
+
+def given_away(trial: Trial, markers: Markers) -> list[Finding]:
+    """Answers that pass all their tests on what lies outside the solution markers."""
     answers = [cell for cell in trial.source if cell.is_answer and cell.kind == "code"]
-    if trial.master.is_python:
-        emptied = {cell.grade_id: _emptied(cell, markers) for cell in answers}
-        findings += [
-            trial.finding(
-                test,
-                "A student who only deletes the placeholder earns full marks from this test.",
-                f"See that the whole solution lies between {markers.begin} and {markers.end}, "
-                "and that the test looks at the result.",
-            )
-            for test in _paying(trial, trial.run(emptied), in_full=True)
-            if test not in untouched
-        ]
-    return findings
+    if not trial.master.is_python:
+        return []
+    lost = trial.run({cell.grade_id: _emptied(cell, markers) for cell in answers}).lost
+    passing = [cell for cell in answers if trial.tests_of(cell) and not trial.tests_of(cell) & lost]
+    # Tests that pass on the placeholder itself are reported as free marks.
+    untouched = trial.run({}).lost if passing else set()
+    return [
+        trial.finding(
+            cell,
+            "A student who only deletes the placeholder earns full marks for it.",
+            f"See that the whole solution lies between {markers.begin} and {markers.end}, "
+            "and that the test looks at the result.",
+        )
+        for cell in passing
+        if trial.tests_of(cell) & untouched
+    ]
 
 
 def under_nbval(trial: Trial, cell_seconds: float) -> list[Finding]:
@@ -85,11 +86,6 @@ def repeated_cell_ids(trial: Trial) -> Iterator[Finding]:
                 f"Its Jupyter id, {cell.id}, is a duplicate: cell {first[cell.id] + 1} has it.",
                 "Put its contents in a new cell, or change its id in a text editor.",
             )
-
-
-def _paying(trial: Trial, outcome: Outcome, in_full: bool = False) -> list[Cell]:
-    paying = [test for test in trial.tests if outcome.marks[test.grade_id].score]
-    return [test for test in paying if not (in_full and test.grade_id in outcome.lost)]
 
 
 def _emptied(cell: Cell, markers: Markers) -> str:
@@ -124,8 +120,11 @@ def _errors(trial: Trial, outcome: Outcome) -> Iterator[tuple[int, Fault]]:
             cell = trial.master.cells[index]
             if cell.points or not _is_meant_to_fail(trial, cell):
                 problem, cure = error_fault(*errors[-1 if run.accident else 0])
-                line = f"\nAt the line: {run.error['line']}" if run.error.get("line") else ""
-                yield index, (problem + ("" if run.error.get("feedback") else line), cure)
+                line = run.error.get("line")
+                # A verdict quotes its own line, and a magic's is IPython's rewriting of it.
+                if line and not (run.error["feedback"] or line.startswith("get_ipython()")):
+                    problem += f"\nAt the line: {line}"
+                yield index, (problem, cure)
 
 
 def _is_meant_to_fail(trial: Trial, cell: Cell) -> bool:

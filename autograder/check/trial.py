@@ -8,6 +8,7 @@ from ..course.answers import answer_cell
 from ..course.assignment import Assignment, Master
 from ..course.findings import Finding, cell_place
 from ..course.folder import Course
+from ..errors import Held
 from ..execute.kernels import Kernels
 from ..execute.outputs import CellRun
 from ..execute.run import NotebookRunner
@@ -16,6 +17,10 @@ from ..score.marks import Mark, score
 
 # Figures are still made, so tests can inspect them. Turning them into pixels is the slow part.
 _NO_PICTURES = "get_ipython().display_formatter.active_types = ['text/plain']"
+
+
+class Unscorable(Held):
+    """The notebook ran, and a test gave a score that cannot be a mark."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,10 @@ class Trial:
         runner = NotebookRunner(self._kernels)
         ran = runner.run([*prelude, *steps.values()], self.master.kernelspec, self.files)
         runs = dict(zip(steps, ran[len(prelude) :], strict=True))
-        marks = score(self.master, Restored(placed, (), 1), runs).by_id
+        try:
+            marks = score(self.master, Restored(placed, (), 1), runs).by_id
+        except Held as reason:
+            raise Unscorable(reason) from None
         tests = (placed[index].cell for index in steps if placed[index].cell.is_test)
         lost = {test.grade_id for test in tests if (marks[test.grade_id].score or 0) < test.points}
         return Outcome(runs, marks, lost)
@@ -79,16 +87,13 @@ class Trial:
 
     def index_in_source(self, cell: Cell) -> int | None:
         """None for a cell of the header or footer."""
-        for index, original in enumerate(self.source):
-            if cell.grade_id and original.grade_id == cell.grade_id:
-                return index
-            if (
-                not cell.grade_id
-                and original.source == cell.source
-                and original.id in ("", cell.id)
-            ):
-                return index
-        return None
+        alike = [
+            index
+            for index, original in enumerate(self.source)
+            if original.grade_id == cell.grade_id
+            and (cell.grade_id or original.lines == cell.lines)
+        ]
+        return min(alike, key=lambda index: self.source[index].id != cell.id, default=None)
 
     def finding(self, cell: Cell, problem: str, cure: str) -> Finding:
         if (index := self.index_in_source(cell)) is None:

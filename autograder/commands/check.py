@@ -38,7 +38,7 @@ def run(folder: Path, name: str | None, mutate: bool = False) -> int:
     if mutate:
         say(
             f"Of {count(sum(report.mutants for report in reports), 'mutant')}, {len(survivors)} "
-            f"earned full marks; {len(survivors) - len(unjudged)} are listed as equivalent."
+            f"earned full marks, with {len(survivors) - len(unjudged)} listed as equivalent."
         )
     if findings:
         say(f"Found {count(len(findings), 'fault')}. Next: mend the above and check again.")

@@ -1,9 +1,8 @@
 """source/ to release/ and the gradebook. Both change together, or neither does."""
 
-import re
 import shutil
 from collections.abc import Callable
-from contextlib import chdir, suppress
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,13 +12,14 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 
 from ..errors import CannotStart
-from ..files import remove_folder, replacing_folder, write_atomically
-from .assignment import Assignment, NotBuilt, load_assignment, read_cells
+from ..files import remove_folder, replacing_folder
+from .assignment import Assignment, NotBuilt, load_assignment
 from .backup import back_up
 from .folder import QUIET_LOG, Course
 from .generate import generate
 from .proofread import source_notebooks
 from .register import Changes, register
+from .shared import copy_shared_files
 
 
 @dataclass(frozen=True)
@@ -114,21 +114,3 @@ def built_assignment(course: Course, name: str) -> Assignment:
     build(course, name)
     with course.gradebook() as gradebook:
         return load_assignment(course, gradebook, name)
-
-
-def copy_shared_files(course: Course, name: str) -> None:
-    """Give the assignment a fresh copy of each shared file that its code names or imports."""
-    source = course.source(name)
-    shared = [
-        path for pattern in course.settings.shared_files for path in course.root.glob(pattern)
-    ]
-    code = ""
-    for notebook in source_notebooks(course, name) if shared else ():
-        with suppress(CannotStart):  # the build names a notebook that cannot be read
-            code += "".join(f"{c.source}\n" for c in read_cells(notebook)[0] if c.kind == "code")
-    for path in shared:
-        word = path.stem if path.suffix == ".py" else path.name
-        if re.search(rf"(?<![\w.-]){re.escape(word)}\b", code):
-            copied, content = source / path.name, path.read_bytes()
-            if not copied.exists() or copied.read_bytes() != content:
-                write_atomically(copied, content)
