@@ -4,15 +4,17 @@ from pathlib import Path
 
 from ..errors import CannotStart
 from ..files import write_files
+from .wheel import grader_wheel
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the course inside the package. A checkout has it beside the package.
-HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+HOME = _PACKAGE.parent if (_PACKAGE.parent / "hatch_build.py").exists() else _PACKAGE / "bundled"
 
 _CONTENTS = (
     *("notebooks/*.ipynb", "notebooks/figures/*.py", "notebooks/figures/*.mplstyle"),
     *("source/selfcheck.py", "source/*/*.ipynb", "source/*/answers.toml"),
     *("data/*.csv", "data/README.md", "LICENSE", "LICENSES/*", "nbgrader_config.py", ".gitignore"),
+    *("docs/writing-questions.md", ".github/workflows/check.yml", "constraints.txt"),
 )
 _PRIVATE = "grades_and_piazza.csv"  # a real class's records, if an instructor has put them here
 
@@ -25,6 +27,9 @@ def course_files(home: Path) -> list[Path]:
 def copy_course(destination: Path) -> None:
     if destination.exists() and (destination.is_file() or any(destination.iterdir())):
         raise CannotStart(f"{destination} is in use. Name a new or empty folder.")
+    if not HOME.exists():
+        raise CannotStart("This copy of the grader holds no course. Install the whole project.")
     destination.mkdir(parents=True, exist_ok=True)
     files = {path.as_posix(): (HOME / path).read_bytes() for path in course_files(HOME)}
-    write_files(destination, files)
+    wheel, content = grader_wheel(_PACKAGE)
+    write_files(destination, files | {f".github/{wheel}": content})

@@ -1,0 +1,39 @@
+"""This grader as a wheel, so that a course's own CI runs the very version that made the course."""
+
+import base64
+import hashlib
+import io
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+_WHEEL = "Wheel-Version: 1.0\nGenerator: autograder\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+
+
+def grader_wheel(package: Path) -> tuple[str, bytes]:
+    """The file's name and content. The course, with its solutions, is left out."""
+    installed = metadata.distribution("least-squares-course")
+    name = f"least_squares_course-{installed.version}"
+    paths = (path.relative_to(package.parent) for path in sorted(package.rglob("*")))
+    files = {
+        path.as_posix(): (package.parent / path).read_bytes()
+        for path in paths
+        if (package.parent / path).is_file() and not {"bundled", "__pycache__"} & set(path.parts)
+    }
+    info = f"{name}.dist-info"
+    for kept in installed.files or ():
+        part = "/".join(kept.parts[1:])
+        if kept.parts[0] == info and part.startswith(("METADATA", "entry_points", "licenses/")):
+            files[f"{info}/{part}"] = kept.read_binary()
+    files[f"{info}/WHEEL"] = _WHEEL.encode()
+    record = [f"{path},sha256={_digest(content)},{len(content)}" for path, content in files.items()]
+    files[f"{info}/RECORD"] = "\n".join([*record, f"{info}/RECORD,,\n"]).encode()
+    wheel = io.BytesIO()
+    with zipfile.ZipFile(wheel, "w") as archive:
+        for path, content in files.items():
+            archive.writestr(zipfile.ZipInfo(path), content, zipfile.ZIP_DEFLATED)
+    return f"{name}-py3-none-any.whl", wheel.getvalue()
+
+
+def _digest(content: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
