@@ -64,15 +64,15 @@ def draw_both_scales(hours: Array, marks: Array) -> None:
     plt.show()
 
 
-def draw_products(hours_su: Array, marks_su: Array) -> None:
+def draw_products(hours_su: Array, marks_su: Array, names: list[str]) -> None:
     """Show each point's product as the signed area of a rectangle."""
     _, ax = plt.subplots(figsize=(4.8, 4.8), layout="constrained")
     _cross(ax)
-    for u, v in zip(hours_su, marks_su, strict=True):
+    for name, u, v in zip(names, hours_su, marks_su, strict=True):
         colour, hatch = (RED, "///") if u * v < 0 else (BLUE, None)
         ax.add_patch(Rectangle((0, 0), u, v, color=colour, alpha=0.3, hatch=hatch))
-        label = f"{u * v:+.2f}" if u * v else "0"
-        offset = (16 if u >= 0 else -16, 11 if v >= 0 else -11)
+        label = f"{name}: {u * v:+.2f}" if u * v else f"{name}: 0"
+        offset = (0 if u * v > 0 else 26 if u >= 0 else -14, 13 if v > 0 else -13)
         ax.annotate(label, (u, v), offset, textcoords="offset points", ha="center", va="center")
     ax.scatter(hours_su, marks_su, s=50, color="black", zorder=3)
     ax.set(xlim=(-2, 2), ylim=(-2, 2), xticks=range(-2, 3), yticks=range(-2, 3), aspect="equal")
@@ -147,5 +147,8 @@ def draw_heights(fathers: Array, sons: Array) -> None:
     means = np.array([(fathers[s].mean(), sons[s].mean()) for s in strips if s.sum() >= 10])
     ax.plot(*means.T, "D", color="black", markersize=7, label="Mean of a two-inch strip")
     ax.set(xlabel="Father's height (inches)", ylabel="Son's height (inches)", ylim=(59, 82))
+    ax.set_xticks(range(62, 80, 2))
+    for left in range(62, 80, 4):
+        ax.axvspan(left, left + 2, color=GREY, alpha=0.08, linewidth=0, zorder=0)
     ax.legend(loc="upper left")
     plt.show()
