@@ -34,13 +34,33 @@ def draw_quartet(anscombe: Table, flatten: bool = False) -> None:
     for ax, name in zip(axes.flat, "ABCD", strict=True):
         rows = anscombe.where("set", name)
         x, y = rows.column("x"), rows.column("y")
+        trend = np.poly1d(np.polyfit(x, y, 1))
         if flatten:
-            y = y - np.poly1d(np.polyfit(x, y, 1))(x)
+            y = y - trend(x)
         _draw_fit(ax, x, y, (3, 20))
         ax.scatter(x, y, zorder=3)
         ax.set(title=f"Set {name}", xticks=[5, 10, 15, 20], xlabel="x (no units)")
         ax.set_ylabel(f"{'Residual' if flatten else 'y'} (no units)")
         ax.label_outer()
+    plt.show()
+
+
+def draw_hidden_shapes() -> None:
+    """Two steep sets that look straight, above the bowl and the fan in their residuals."""
+    rng, x = np.random.default_rng(5), np.linspace(0, 10, 80)
+    sets = {
+        "E": 10 * x + 0.2 * (x - 5) ** 2 + rng.normal(0, 0.4, 80),
+        "F": 10 * x + rng.normal(0, 0.1 + 0.35 * x),
+    }
+    _, axes = plt.subplots(2, 2, figsize=(7, 5), sharex=True, sharey="row", layout="constrained")
+    for (top, bottom), (name, y) in zip(axes.T, sets.items(), strict=True):
+        trend = np.poly1d(np.polyfit(x, y, 1))
+        top.set_title(f"Set {name}: r = {np.corrcoef(x, y)[0, 1]:.3f}")
+        for ax, heights, label in ((top, y, "y"), (bottom, y - trend(x), "Residual")):
+            _draw_fit(ax, x, heights, (0, 10))
+            ax.scatter(x, heights, s=10, zorder=3)
+            ax.set(xlabel="x (no units)", ylabel=f"{label} (no units)")
+            ax.label_outer()
     plt.show()
 
 
@@ -52,7 +72,8 @@ def draw_two_guesses(x: Array, y: Array) -> None:
         ax.vlines(x, guesses, y, color=GREY)
         ax.plot(x, guesses, color=RED)
         ax.scatter(x, y, zorder=3)
-        ax.set(title=title, xticks=x, xlabel="x (no units)", ylabel="y (no units)")
+        ax.set(title=title, xticks=x, yticks=range(y.min(), y.max() + 1))
+        ax.set(xlabel="x (no units)", ylabel="y (no units)")
         ax.label_outer()
     plt.show()
 
@@ -92,16 +113,16 @@ def draw_mammals(mammals: Table) -> None:
     ax.scatter(body, brain, zorder=3)
     for species in ("Asian elephant", "African elephant"):
         _name(ax, mammals, species, body, brain)
-    ax.set(xlabel="Body weight (kg)", ylabel="Brain weight (g)")
+    ax.set(xlim=(-300, 7900), xlabel="Body weight (kg)", ylabel="Brain weight (g)")
     plt.show()
 
 
 def draw_log_mammals(mammals: Table) -> None:
     x, y = np.log10(mammals.column("body_kg")), np.log10(mammals.column("brain_g"))
-    flattened = y - np.poly1d(np.polyfit(x, y, 1))(x)
+    trend = np.poly1d(np.polyfit(x, y, 1))
     _, axes = plt.subplots(1, 2, figsize=(9, 3.8), layout="constrained")
     labels = ["log10 of brain weight in g", "Residual (log10 of actual / predicted)"]
-    for ax, heights, label in zip(axes, (y, flattened), labels, strict=True):
+    for ax, heights, label in zip(axes, (y, y - trend(x)), labels, strict=True):
         _draw_fit(ax, x, heights, (-2.5, 4))
         ax.scatter(x, heights, zorder=3)
         ax.set(xlabel="log10 of body weight in kg", ylabel=label)

@@ -113,10 +113,11 @@ def _degree(training: tuple[Array, Array], held_out: tuple[Array, Array], degree
     curves = [np.poly1d(np.polyfit(*training, d)) for d in range(TOP_DEGREE + 1)]
     chosen, grid = round(degree), np.linspace(0, 24, 300)
     figure, (fit, score) = plt.subplots(1, 2, figsize=(9, 3.8), layout="constrained")
-    fit.scatter(*held_out, s=10, marker="x", linewidths=0.8, color=RED, alpha=0.5)
+    fit.scatter(*held_out, s=10, marker="x", linewidths=0.8, color=RED, alpha=0.5, label="Held out")
     fit.plot(grid, curves[chosen](grid), color="black")
-    fit.scatter(*training, color=BLUE, zorder=3)
+    fit.scatter(*training, color=BLUE, zorder=3, label="Training")
     fit.set(title=f"Degree {chosen}", ylim=(2, 22), **DAY_LABELS)
+    fit.legend(loc="lower right", ncols=2, frameon=True, columnspacing=1, handletextpad=0.2)
     sets = [(training, "o-", BLUE, "Training"), (held_out, "x--", RED, "Held out")]
     for (x, y), style, colour, name in sets:
         errors = [np.linalg.norm(y - curve(x)) / np.sqrt(len(x)) for curve in curves]
@@ -143,7 +144,7 @@ def raise_the_degree(
 def draw_folds(hours: Array, celsius: Array, degree: int) -> None:
     """Each of three folds held out in turn, with its misses and their total square."""
     grid = np.linspace(0, 24, 200)
-    _, axes = plt.subplots(1, 3, figsize=(9, 3.2), sharey=True, layout="constrained")
+    figure, axes = plt.subplots(1, 3, figsize=(9, 3.5), sharey=True, layout="constrained")
     for fold, ax in enumerate(axes):
         out = slice(fold, None, 3)
         x, y = np.delete(hours, out), np.delete(celsius, out)
@@ -151,8 +152,9 @@ def draw_folds(hours: Array, celsius: Array, degree: int) -> None:
         total = np.sum((celsius[out] - curve(hours[out])) ** 2)
         ax.plot(grid, curve(grid), color="black", linewidth=1)
         ax.vlines(hours[out], curve(hours[out]), celsius[out], color=RED, linewidth=1)
-        ax.scatter(x, y, color=BLUE)
-        ax.scatter(hours[out], celsius[out], marker="x", color=RED)
+        ax.scatter(x, y, color=BLUE, label="Used in the fit")
+        ax.scatter(hours[out], celsius[out], marker="x", color=RED, label="Held out")
         ax.set(title=f"Fold {fold}: squares total {total:.1f}", ylim=(2, 22), **DAY_LABELS)
         ax.label_outer()
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     plt.show()

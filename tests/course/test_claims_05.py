@@ -39,6 +39,16 @@ def test_anscombes_sets_share_their_numbers(data, text):
     assert f"from {linregress(rest.x, rest.y).slope:.2f} to 0.50" in text
 
 
+def test_a_steep_trend_hides_a_bowl_and_a_fan(text):
+    rng, x = np.random.default_rng(5), np.linspace(0, 10, 80)
+    bowl = fit(10 * x + 0.2 * (x - 5) ** 2 + rng.normal(0, 0.4, 80), x)
+    fan = fit(10 * x + rng.normal(0, 0.1 + 0.35 * x), x)
+    assert min(bowl.rsquared, fan.rsquared) > 0.99**2
+    assert "both have $r$ above 0.99" in text
+    assert bowl.resid[30:50].max() < 0 < min(bowl.resid[:5].min(), bowl.resid[-5:].min())
+    assert fan.resid[-20:].std() > 3 * fan.resid[:20].std()
+
+
 def test_only_the_far_outlier_turns_the_line(text):
     x = np.linspace(0, 10, 12)
     y = 5 + x + np.random.default_rng(5).normal(0, 1, 12)
@@ -99,6 +109,7 @@ def test_four_giants_hide_each_other(data, text):
     keep = pull <= 3 * pull.mean()
     changes = model.get_influence().dfbeta[:, 1]
     assert f"You should see {model.rsquared:.2f}." in text
+    assert f"2/{len(x)}, or {pull.mean():.3f}" in text
     assert (pull > 4 * pull.mean()).sum() == (~keep).sum() == 4
     assert (model.resid[~keep] > 0).all()
     assert f"by more than {np.ceil(abs(changes).max() * 100) / 100}" in text

@@ -114,6 +114,8 @@ def test_overfitting_the_thermometer(text):
     assert rf"\approx {cross_validate(training, 4, 3):.1f}" in text
     assert f"is now {cross_validate(training, 8, 3):.1f} °C" in text
     assert np.greater(high, low).all()
+    assert f"degree 8 scored {rmse(training, held_out, 8):.2f} °C" in text
+    assert rmse(training, held_out, 8) > rmse(training, held_out, 4)
 
 
 def test_engels_slope(data, text):
@@ -140,6 +142,8 @@ def test_engels_intervals_fail_the_richest(data, text):
     held = (lows <= new_y) & (new_y <= highs)
     poorest, _, richest = held[np.argsort(new_x)].reshape(3, -1).mean(axis=1)
     assert poorest > 0.95
+    assert ((new_x > 2300) | (new_y > 1600)).sum() == 1
+    assert "One very rich household is off the edge" in text
     assert f"about {held.mean().round(1):.0%} overall, nearly 100% for the poorest third" in text
     assert f"about {richest.round(1):.0%} for the richest" in text
 
