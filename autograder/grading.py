@@ -1,7 +1,5 @@
 """One submission, from its files to its marks: intake, restore, execute, score."""
 
-import errno
-import sys
 import threading
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -13,7 +11,9 @@ from .execute.outputs import CellRun
 from .execute.run import NotebookRunner
 from .intake.find import Found, find_notebooks
 from .intake.folder import Submission
+from .intake.workspace import working_files
 from .restore import Restored, restore
+from .score.blame import assign_blame
 from .score.marks import Marks, nothing_handed_in, score
 from .score.tampering import tampering_notes
 
@@ -36,7 +36,7 @@ class Grader:
 
     def __init__(self, assignment: Assignment, kernels: Kernels) -> None:
         self.assignment, self._kernels = assignment, kernels
-        self._solution_faults: dict[str, dict[str, str]] = {}
+        self._solution_runs: dict[str, list[CellRun]] = {}
         self._lock = threading.Lock()
 
     def grade(self, submission: Submission) -> list[GradedNotebook]:
@@ -116,7 +116,8 @@ class Grader:
     def _grade(
         self, master: Master, notebook: Found, restored: Restored, runner: NotebookRunner
     ) -> GradedNotebook:
-        files, repairs = self._working_files(notebook.neighbours)
+        libraries = self._kernels.installed_modules
+        files, repairs = working_files(self.assignment.support, notebook.neighbours, libraries)
         steps = {
             index: (placed.cell.source, placed.role)
             for index, placed in enumerate(restored.cells)
@@ -125,7 +126,8 @@ class Grader:
         ran = runner.run(list(steps.values()), master.kernelspec, files)
         runs = dict(zip(steps, ran, strict=True))
         marks = score(master, restored, runs)
-        warnings = marks.notes + tampering_notes(restored) + self._blame(master, ran, marks)
+        assign_blame(master, ran, marks, lambda: self._run_solution(master))
+        warnings = marks.notes + tampering_notes(restored)
         repairs = [*restored.notes, *repairs]
         for index, run in runs.items():
             if run.accident:
@@ -133,66 +135,15 @@ class Grader:
                 repairs.append(f"Went on after {name}. {run.outputs[-1]['evalue']}")
         return GradedNotebook(master, marks, restored, runs, files, repairs, warnings)
 
-    def _working_files(self, own: dict[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
-        """The instructor's files, and those of the student's that stand in no one's way."""
-        support = self.assignment.support
-        modules = {*sys.stdlib_module_names, *self._kernels.installed_modules}
-        modules |= {name.removesuffix(".py") for name in support if name.endswith(".py")}
-        folders = {str(parent) for name in support for parent in PurePosixPath(name).parents}
-        files, repairs = dict(support), []
-        for name, content in own.items():
-            path = PurePosixPath(name)
-            is_module = path.suffix in (".py", ".so") and len(path.parts) in (1, 2)
-            is_module = is_module and (len(path.parts) == 1 or path.stem == "__init__")
-            if name in support:
-                if content.splitlines() != support[name].splitlines():
-                    repairs.append(f"Used the instructor's copy of {name}.")
-            elif is_module and path.parts[0].partition(".")[0] in modules:
-                repairs.append(f"Left out {name}, which would hide the module of that name.")
-            elif name not in folders and not any(str(p) in files for p in path.parents):
-                files[name] = content
-        return files, repairs
-
-    def _blame(self, master: Master, runs: list[CellRun], marks: Marks) -> list[str]:
-        """Hold the submission if its marks were lost to this machine rather than the student."""
-        if any(run.error.get("errno") in (errno.ENOSPC, errno.EDQUOT) for run in runs):
-            raise Held("The disk filled up while it ran. Make room and grade again.")
-        faults = _faults(runs)
-        tests = [cell for cell in master.cells if cell.is_test]
-        if not faults or all(marks.by_id[test.grade_id].score == test.points for test in tests):
-            return []
+    def _run_solution(self, master: Master) -> list[CellRun]:
         with self._lock:
-            if master.name not in self._solution_faults:
-                self._solution_faults[master.name] = self._run_solution(master)
-        for kind, message in self._solution_faults[master.name].items():
-            if kind in faults:
-                raise Held(
-                    f"Your own solution also fails on this machine ({message}). "
-                    "Mend that and grade again."
-                )
-        if "ImportError" in faults:
-            return [f"It needs a package that is not installed here ({faults['ImportError']})."]
-        return []
-
-    def _run_solution(self, master: Master) -> dict[str, str]:
-        cells = [cell for cell in self.assignment.solution(master) if cell.kind == "code"]
-        steps = [(cell.source, "given") for cell in cells if cell.lines]
-        files = self.assignment.support | self.assignment.students_own
-        return _faults(NotebookRunner(self._kernels).run(steps, master.kernelspec, files))
-
-
-def _faults(runs: list[CellRun]) -> dict[str, str]:
-    """The first failure of each kind that a machine, and not the code, can be to blame for."""
-    faults: dict[str, str] = {}
-    for run in runs:
-        if run.accident:
-            faults.setdefault(run.accident, run.outputs[-1]["evalue"])
-        elif run.report.get("is_foreign") and not run.report["ran"]:
-            errors = [output["evalue"] for output in run.outputs if "evalue" in output]
-            faults.update({message: message for message in errors})
-        for kind in {"ImportError", "OSError", "MemoryError"} & set(run.error.get("kinds", ())):
-            faults.setdefault(kind, f"{run.error['name']}: {run.error['message']}")
-    return faults
+            if master.name not in self._solution_runs:
+                cells = [cell for cell in self.assignment.solution(master) if cell.kind == "code"]
+                steps = [(cell.source, "given") for cell in cells if cell.lines]
+                files = self.assignment.support | self.assignment.students_own
+                runs = NotebookRunner(self._kernels).run(steps, master.kernelspec, files)
+                self._solution_runs[master.name] = runs
+        return self._solution_runs[master.name]
 
 
 def _would_gain(chosen: Marks, other: Marks) -> bool:

@@ -296,6 +296,14 @@ def wrong_notebook(course):
     return nbformat.v4.new_notebook(cells=[prose("Chemistry lab"), code("moles = 2")])
 
 
+@case(None, "not this assignment")
+def last_weeks_notebook_with_the_same_labels(course):
+    notebook = course.work()
+    for number, cell in enumerate(notebook.cells):
+        cell.source = f"moles_{number} = 2"
+    return notebook
+
+
 @case(None, "over 250 MB")
 def zip_bomb(course):
     return {"ps1.zip": zipped({"ps1.ipynb": course.work(), "pad": bytes(251_000_000)})}
@@ -351,6 +359,11 @@ def test_mark_is_fair(warm, name):
 @pytest.mark.parametrize("name", [name for name in CASES if CASES[name].cold])
 def test_mark_is_the_same_on_a_cold_kernel(cold, name):
     assert_fair(cold, name)
+
+
+def test_marks_lost_to_a_package_we_lack_wait_for_a_person(warm):
+    assert warm.grades["own_missing_package"]["status"] == "needs-manual"
+    assert warm.grades["own_missing_file"]["status"] == "graded"
 
 
 def test_submitted_files_are_never_altered(warm):

@@ -16,7 +16,7 @@ MAX_FILES = 10_000
 STAMP_FILES = ("timestamp.txt", "submission_secret.txt")
 _CLUTTER = (
     *("__MACOSX", "._*", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", "*.pyc"),
-    *(".git", ".venv", "venv", ".virtual_documents", "node_modules"),
+    *(".git", ".venv", "venv", ".virtual_documents", "node_modules", ".ipynb_checkpoints"),
 )
 _TOO_LARGE = (
     f"It holds over {MAX_BYTES // 1_000_000} MB or {MAX_FILES:,} files. "
@@ -90,9 +90,7 @@ def _unzip(content: bytes, room: int) -> dict[str, bytes]:
             if not entry.filename.endswith(("/", "\\"))
             and not stat.S_ISLNK(entry.external_attr >> 16)
             and not (path.is_absolute() or ".." in path.parts or ":" in str(path))
-            and not any(
-                fnmatch(part, p) for part in path.parts for p in (*_CLUTTER, ".ipynb_checkpoints")
-            )
+            and not any(fnmatch(part, p) for part in path.parts for p in _CLUTTER)
         }
         if len(wanted) > MAX_FILES or sum(entry.file_size for entry in wanted) > room:
             raise Held(_TOO_LARGE)

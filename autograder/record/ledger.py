@@ -3,7 +3,7 @@
 Sharing the database lets a submission's marks and its entry change in one transaction.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import JSON, Column, Connection, MetaData, String, Table, Text
 
@@ -35,6 +35,7 @@ def read_entries(connection: Connection, assignment: str) -> dict[str, Entry]:
 
 
 def write_entry(connection: Connection, assignment: str, student: str, entry: Entry) -> None:
+    entry = replace(entry, held=entry.held.encode(errors="replace").decode())  # odd file names
     key = (_TABLE.c.assignment == assignment, _TABLE.c.student == student)
     connection.execute(_TABLE.delete().where(*key))
     connection.execute(

@@ -132,7 +132,7 @@ class Recorder:
 
 def _needs_person(mark: Mark, old: Row[Any] | None, marked_work: str) -> bool:
     if old is None or old.manual_score is None:
-        return mark.score is None
+        return mark.score is None or mark.is_doubtful
     return bool(old.needs_manual_grade) or mark.work != marked_work
 
 

@@ -15,7 +15,8 @@ _CLEANER = nh3.Cleaner(tags=nh3.ALLOWED_TAGS - {"img", "area", "map"}, attribute
 
 _CODE_OR_MATHS = re.compile(r"(```.{0,5000}?```|`[^`\n]{1,500}`|\$\$?[^$]{1,500}\$)", re.DOTALL)
 _TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
-_LINK = re.compile(r"\]\((?!(?:attachment:)?\w[\w ./-]{0,200}\))|\]:(?=\s*\S{0,200}[:&/\\])")
+_OWN_PICTURE = r"(?:attachment:)?\w[\w ./-]{0,200}\.(?:png|jpe?g|gif)\)"
+_LINK = re.compile(rf"\]\((?!{_OWN_PICTURE})|\]:(?=\s*\S{{0,200}}[:&/\\.%])", re.IGNORECASE)
 _MATHJAX_HTML = re.compile(r"\\(?=href|url|require|style|class|cssId|unicode|mmlToken|bbox)")
 
 

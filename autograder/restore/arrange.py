@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from ..cells import Cell
 from ..course.assignment import Master
 from .identify import without_fences
-from .pieces import Piece, in_order, share_from, title
+from .pieces import Piece, in_order, title
+from .resemblance import resemblance
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Restored:
 
 
 def arrange(master: Master, pieces: list[Piece], notes: list[str]) -> Restored:
-    resemblance = _resemblance(master, pieces)
+    likeness = resemblance(master, pieces)
     pieces = _without_leftovers(master, pieces)
     anchors = in_order(master.cells, pieces)
     filled = {piece.slot: piece for piece in anchors}
@@ -45,7 +46,7 @@ def arrange(master: Master, pieces: list[Piece], notes: list[str]) -> Restored:
     lost = [cell for slot, cell in enumerate(master.cells) if slot not in filled and cell.lines]
     _note("Put back {}, which had been deleted.", [c for c in lost if not c.is_answer], notes)
     _note("Found no cell for {}, so left it empty.", [c for c in lost if c.is_answer], notes)
-    return Restored(tuple(cells), tuple(dict.fromkeys(notes)), resemblance)
+    return Restored(tuple(cells), tuple(dict.fromkeys(notes)), likeness)
 
 
 def _note(template: str, cells: list[Cell], notes: list[str]) -> None:
@@ -54,27 +55,6 @@ def _note(template: str, cells: list[Cell], notes: list[str]) -> None:
         notes.append(
             template.format(", ".join(names) if len(names) <= 4 else f"{len(names)} cells")
         )
-
-
-def _resemblance(master: Master, pieces: list[Piece]) -> float:
-    """The share of the instructor's cells that is here, not counting a shared id alone."""
-    known = {
-        piece.slot
-        for piece in pieces
-        if piece.slot is not None
-        and not piece.is_guess
-        and (
-            master.cells[piece.slot].is_answer
-            or share_from(master.cells[piece.slot], piece.cell) > 0.6
-        )
-    }
-    named = [piece.cell.grade_id for piece in pieces if piece.cell.is_answer or piece.cell.is_test]
-    foreign = len(set(named) - set(master.by_grade_id) - {""})
-    substantial = [s for s in known if master.cells[s].is_answer or master.cells[s].points]
-    has_questions = any(cell.is_answer or cell.points for cell in master.cells)
-    if foreign > 2 * len(substantial) or (has_questions and not substantial and len(known) < 3):
-        return 0
-    return len(known) / (len(master.cells) + foreign) if master.cells else 0
 
 
 def _without_leftovers(master: Master, pieces: list[Piece]) -> list[Piece]:

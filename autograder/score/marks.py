@@ -18,6 +18,7 @@ class Mark:
     score: float | None  # None where a person must mark it
     work: str = ""  # a digest of the answer, to tell when a manual mark is out of date
     explanation: str = ""  # safe to show to the student
+    is_doubtful: bool = False  # a person must confirm the score
 
 
 @dataclass
@@ -37,7 +38,8 @@ def score(master: Master, restored: Restored, runs: dict[int, CellRun]) -> Marks
         if cell.is_test:
             run = runs.get(index, CellRun())
             earned, reason = _score_test(cell, run, marks.notes)
-            reason = reason or explain(master, cell, run) if earned is None else reason
+            if earned is None:
+                reason = explain(master, cell, run)
             marks.by_id[cell.grade_id] = Mark(earned or 0.0, digests[cell.grade_id], reason)
         elif cell.is_graded:
             # A task worth nothing only carries a prompt and its mark scheme.
