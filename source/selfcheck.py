@@ -10,6 +10,7 @@ import dis
 import inspect
 import numbers
 import random
+import re
 import reprlib
 import traceback
 import types
@@ -24,6 +25,22 @@ from datascience import Table
 
 Function = Callable[..., Any]
 Mistake = tuple[Any, str, str]  # the result (or error class) it gives, its name, a hint
+
+# Slips that any question can meet, known by the words of Python's own error.
+_PYTHON_SLIPS: list[Mistake] = [
+    ("bitwise_xor|for \\^:", "^ is used for a power", "Python writes a power as **."),
+    (
+        "truth value of an array",
+        "a whole array is used as one True or False",
+        "Compare arrays one step at a time, and join the steps with & or |: (a < b) & (b < c).",
+    ),
+    (
+        "multiply sequence|operand type.*'list'|concatenate list",
+        "arithmetic is done on a list",
+        "A list does not do sums item by item. An array does, or you can loop over the list.",
+    ),
+    ("operand type.*(method|function)'", "a function is named but not called", "Add its ()."),
+]
 
 
 class NotYet(AssertionError):
@@ -48,6 +65,7 @@ class Key(types.SimpleNamespace):
         return function
 
     def oracle(self, function: Function) -> Function:
+        function.__qualname__ = function.__name__  # as error messages should call it
         self.oracles[function.__name__] = function
         return self.helper(function)
 
@@ -95,6 +113,8 @@ class Check:
         tolerance: float = 1e-6,
     ) -> None:
         got = self.call(*args, mistakes=mistakes, about=about)
+        if args and not (about or self.is_hidden):
+            about = f"the input {', '.join(map(_show, args))}"
         self.compare(got, expect, mistakes, about=about, tolerance=tolerance)
 
     def call(self, *args: Any, mistakes: Sequence[Mistake] = (), about: str = "") -> Any:
@@ -102,7 +122,7 @@ class Check:
         self.require(
             got is not None,
             f"{self.name} does not return its result",
-            "print shows a value to you; only return hands it back to the caller.",
+            "print only shows a value. Is there a return, and is it always reached?",
         )
         return got
 
@@ -194,6 +214,7 @@ class Check:
         if own:
             problem += f"\nIn {own[-1].name}, at the line: {own[-1].line}"
         known = [m for m in mistakes if isinstance(m[0], type) and isinstance(error, m[0])]
+        known = known or [m for m in _PYTHON_SLIPS if re.search(m[0], str(error))]
         return self._explain(problem, known)
 
     def _explain(self, problem: str, matches: list[Mistake]) -> NotYet:
@@ -343,7 +364,7 @@ def _wrong_form(got: Any, expect: Any) -> str:
         (str, str, "a string"),
         (Table, Table, "a Table"),
         (dict, dict, "a dictionary"),
-        (np.ndarray, np.ndarray, "an array"),
+        (np.ndarray, np.ndarray, "an array (np.array makes one)"),
         (list, (list, tuple), "a list"),
         (tuple, (list, tuple, np.ndarray), "a tuple"),
     ]
@@ -395,5 +416,5 @@ def _show(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{k!r}: {_show(v)}" for k, v in list(value.items())[:6]) + "}"
     if isinstance(value, Table):
-        return f"a table of {value.num_rows} rows with the wrong contents"
-    return reprlib.repr(value)
+        return f"(a table of {value.num_rows} rows)"
+    return str(getattr(value, "__name__", "")) or reprlib.repr(value)
