@@ -11,6 +11,7 @@ from .commands.terminal import printable
 from .errors import CannotStart
 
 _FOLDER = click.Path(path_type=Path)
+_FILE = click.Path(path_type=Path, dir_okay=False)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -73,6 +74,11 @@ def check(assignment: str | None, mutate: bool) -> int:
 
 @commands.command()
 @click.argument("assignment")
+@click.argument("download", type=click.Path(path_type=Path), required=False)
+@click.option(
+    "--worksheet", type=_FILE, metavar="FILE", help="Moodle's grading worksheet, for the times."
+)
+@click.option("--replace", is_flag=True, help="Take DOWNLOAD's attempts even over later ones.")
 @click.option(
     "--jobs",
     "-j",
@@ -84,9 +90,20 @@ def check(assignment: str | None, mutate: bool) -> int:
 @click.option("--force", is_flag=True, help="Regrade unchanged work too. Manual marks stay.")
 @click.option("--unconfined", is_flag=True, help="Run student code with your own rights.")
 def grade(
-    assignment: str, jobs: int | None, student: str | None, force: bool, unconfined: bool
+    assignment: str,
+    download: Path | None,
+    worksheet: Path | None,
+    replace: bool,
+    jobs: int | None,
+    student: str | None,
+    force: bool,
+    unconfined: bool,
 ) -> int:
-    """Grade what is new or out of date in submitted/."""
+    """Grade what is new or out of date in submitted/.
+
+    DOWNLOAD is taken in first: a zip or folder from Canvas, Moodle, Blackboard or Brightspace,
+    or a folder of notebooks named for their students.
+    """
     from .execute.kernels import Kernels
 
     with closing(Kernels()) as kernels:
@@ -98,6 +115,9 @@ def grade(
             Path.cwd(),
             assignment,
             kernels,
+            download=download,
+            worksheet=worksheet,
+            overrule=replace,
             jobs=jobs,
             student=student,
             force=force,
@@ -107,11 +127,31 @@ def grade(
 
 @commands.command()
 @click.argument("assignment")
-def feedback(assignment: str) -> int:
+@click.option(
+    "--zip",
+    "-o",
+    "zip_path",
+    type=_FILE,
+    metavar="ZIP",
+    help="Also write the zip that Canvas, Moodle or Brightspace takes back.",
+)
+def feedback(assignment: str, zip_path: Path | None) -> int:
     """Write each student a page in feedback/."""
     from .commands import feedback
 
-    return feedback.run(Path.cwd(), assignment)
+    return feedback.run(Path.cwd(), assignment, zip_path)
+
+
+@commands.command()
+@click.argument("assignment")
+@click.option(
+    "--output", "-o", type=_FILE, metavar="FILE", help="Default: reports/ASSIGNMENT.html."
+)
+def report(assignment: str, output: Path | None) -> int:
+    """Write one page on the class, with what to reteach."""
+    from .commands import report
+
+    return report.run(Path.cwd(), assignment, output)
 
 
 @commands.command()
@@ -119,16 +159,67 @@ def feedback(assignment: str) -> int:
 @click.option(
     "--output",
     "-o",
-    type=click.Path(path_type=Path, dir_okay=False),
+    type=_FILE,
     metavar="FILE",
-    required=True,
-    help="The CSV file to write.",
+    help="The file to write. With --into, it defaults to GRADE_FILE's name plus -filled.",
 )
-def export(assignment: str, output: Path) -> int:
-    """Write the grades as CSV, with a column a question."""
+@click.option("--into", type=_FILE, metavar="GRADE_FILE", help="Fill in this file from your LMS.")
+@click.option("--column", metavar="HEADING", help="The column to fill: its heading, title or id.")
+@click.option(
+    "--scale/--no-scale",
+    default=None,
+    help="Where the column's maximum differs: convert the marks, or write them as they are.",
+)
+@click.option(
+    "--match",
+    multiple=True,
+    metavar="STUDENT=ROW_ID",
+    help="Say which row is a student's. It is remembered.",
+)
+def export(
+    assignment: str,
+    output: Path | None,
+    into: Path | None,
+    column: str | None,
+    scale: bool | None,
+    match: tuple[str, ...],
+) -> int:
+    """Write the grades as CSV, or into your LMS's grade file."""
     from .commands import export
 
+    if into:
+        return export.run_into(
+            Path.cwd(), assignment, into, output, heading=column, scale=scale, matches=match
+        )
+    if column or match or scale is not None:
+        raise click.UsageError("--column, --scale and --match go with --into GRADE_FILE.")
+    if not output:
+        raise click.UsageError("Give -o FILE, or --into GRADE_FILE.")
     return export.run(Path.cwd(), assignment, output)
+
+
+@commands.command()
+@click.argument("assignment")
+@click.option("--output", "-o", type=_FILE, metavar="ZIP", required=True, help="The zip to write.")
+@click.option(
+    "--memory-mb",
+    type=click.IntRange(min=512),
+    default=768,
+    show_default=True,
+    help="The container's memory, as set in Gradescope.",
+)
+@click.option(
+    "--minutes",
+    type=click.IntRange(1, 40),
+    default=10,
+    show_default=True,
+    help="The autograder's timeout, as set in Gradescope.",
+)
+def gradescope(assignment: str, output: Path, memory_mb: int, minutes: int) -> int:
+    """Write an autograder zip for Gradescope."""
+    from .commands import gradescope
+
+    return gradescope.run(Path.cwd(), assignment, output, memory_mb, minutes)
 
 
 def main() -> None:

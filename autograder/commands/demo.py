@@ -1,5 +1,5 @@
 import itertools
-from contextlib import closing, redirect_stdout
+from contextlib import chdir, closing, redirect_stdout
 from io import StringIO
 from pathlib import Path
 
@@ -8,37 +8,58 @@ from ..course.bundle import copy_course
 from ..course.folder import Course
 from ..execute.box import why_unconfinable
 from ..execute.kernels import Kernels
-from . import build, export, feedback, grade, sample_class
+from . import build, export, feedback, grade, report, sample_class
+from .results import standing
 from .terminal import say
 
 _UNIT = "01-correlation"
+_DOWNLOAD, _GRADE_FILE = Path("download.zip"), Path("grades-blackboard.csv")
 
 
 def run(directory: Path | None) -> int:
     names = itertools.chain(["demo"], (f"demo-{number}" for number in itertools.count(2)))
     directory = directory or next(Path(name) for name in names if not Path(name).exists())
     copy_course(directory)
-    folder = directory.resolve()
+    with chdir(directory):
+        status = _round_trip(Path.cwd())
+    page = Path("feedback", sample_class.STUDENTS[1], _UNIT, f"{_UNIT}.html")
+    say(
+        "",
+        "The students, and the marks for their written answers, are invented. Their notebooks were",
+        "really run. A few were damaged on purpose, and one beyond repair.",
+        f"  the LMS's download    {directory / _DOWNLOAD}",
+        f"  its grade file        {directory / _GRADE_FILE.stem}-filled.csv",
+        f"  marks by question     {directory / 'grades.csv'}",
+        f"  a feedback page       {directory / page}",
+        f"  a lesson              {directory / 'notebooks' / _UNIT}.ipynb",
+        f"  the assignment        {directory / 'release' / _UNIT / _UNIT}.ipynb",
+        "`autograder init DIR` makes a copy of the course for your own class.",
+        f"Next: open the class report, {directory / 'reports' / _UNIT}.html",
+    )
+    return status
+
+
+def _round_trip(folder: Path) -> int:
+    with (folder / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+        config.write(sample_class.late_policy(_UNIT))
     with closing(Kernels()) as kernels:
         kernels.warm_up(folder / "source" / _UNIT)
         with redirect_stdout(StringIO()):
             build.run(folder, None)
         course = Course.load(folder)
-        sample_class.hand_in(course, built_assignment(course, _UNIT))
+        assignment = built_assignment(course, _UNIT)
+        sample_class.write_download(_DOWNLOAD, course, assignment)
+        _GRADE_FILE.write_bytes(sample_class.grade_file(assignment))
         # The invented students run only the course's own code, so any machine will do.
-        status = grade.run(
-            folder, _UNIT, kernels, unconfined=bool(why_unconfinable()), advise=False
-        )
+        unconfined = bool(why_unconfinable())
+        grade.run(folder, _UNIT, kernels, download=_DOWNLOAD, unconfined=unconfined, advise=False)
+    results = standing(course, assignment)
+    unmarked = {result.student for result in results if result.score is None}
+    sample_class.mark_written_answers(course, assignment, unmarked)
     with redirect_stdout(StringIO()):
-        status |= feedback.run(folder, _UNIT) | export.run(folder, _UNIT, folder / "grades.csv")
-    page = course.feedback(sample_class.STUDENTS[1], _UNIT).relative_to(folder) / f"{_UNIT}.html"
-    say(
-        "",
-        "The students are invented; their notebooks were really run. Open:",
-        f"  a feedback page   {directory / page}",
-        f"  the grades        {directory / 'grades.csv'}",
-        f"  a lesson          {directory / 'notebooks' / _UNIT}.ipynb",
-        f"  the assignment    {directory / 'release' / _UNIT / _UNIT}.ipynb",
-        "Next: `autograder init DIR` makes a copy of the course for your own class.",
-    )
-    return status
+        feedback.run(folder, _UNIT)
+        export.run(folder, _UNIT, folder / "grades.csv")
+        export.run_into(folder, _UNIT, _GRADE_FILE, None)
+        report.run(folder, _UNIT)
+    with_pages = {s for s in sample_class.STUDENTS if course.feedback(s, _UNIT).exists()}
+    return 0 if set(sample_class.STUDENTS) - with_pages == {sample_class.UNREADABLE} else 1

@@ -1,21 +1,100 @@
 from pathlib import Path
 
+from nbgrader import api
+
+from ..course.assignment import Assignment
+from ..course.folder import Course
+from ..course.late_policy import lms_zone
+from ..errors import CannotStart
 from ..files import write_atomically
+from ..lms.grade_file import GradeFile, read_grade_file
+from ..lms.matching import Roster
+from ..lms.worksheet import Times, note_times
 from ..publish.export import grades_csv
-from .results import load_results
-from .summary import say_holds, say_standing
+from ..publish.fill import choose_column, fill, scale_factor
+from ..record.hand_ins import MOODLE
+from .results import load_results, open_assignment, standing
+from .summary import say_holds, say_late, say_list, say_standing
 from .terminal import count, say
 
 
 def run(folder: Path, name: str, output: Path) -> int:
-    _, assignment, results = load_results(folder, name)
+    course, assignment, results = load_results(folder, name)
     write_atomically(output, grades_csv(assignment, results))
     say(f"Wrote the grades of {count(len(results), 'student')} to {output}.")
     say_standing(assignment, results)
+    say_late(course, assignment, results)
     say_holds(results)
     statuses = {result.status for result in results}
     if statuses & {"held", "needs-manual"}:
         say("Next: only the rows that say `graded` are final. Finish the rest and export again.")
     else:
-        say("Next: upload the file, or open it in a spreadsheet.")
+        say("Next: open it in a spreadsheet. To fill in your LMS's own file, add --into.")
     return 1 if "held" in statuses else 0
+
+
+def run_into(
+    folder: Path,
+    name: str,
+    grade_file: Path,
+    output: Path | None,
+    *,
+    heading: str | None = None,
+    scale: bool | None = None,
+    matches: tuple[str, ...] = (),
+) -> int:
+    file = read_grade_file(grade_file)
+    output = output or grade_file.with_stem(f"{grade_file.stem}-filled")
+    course, assignment = open_assignment(folder, name)
+    with course.locked():
+        _remember_matches(course, file, matches)
+        times = _note_times(course, assignment, file)
+        results = standing(course, assignment)
+    titles = [assignment.name, *{r.hand_in.title for r in results if r.hand_in}]
+    column = choose_column(file, titles, heading)
+    factor = scale_factor(column, assignment, scale)
+    filled = fill(file, column, factor, results, times.resubmitted)
+    write_atomically(output, filled.content)
+    say(f'Filled "{column.heading}" for {count(filled.count, "student")} in {output}.')
+    if factor != 1:
+        say(f"Marks out of {assignment.points:g} were scaled to {column.maximum:g}.")
+    if column.maximum is None:
+        say(f"The file gives no maximum. These marks are out of {assignment.points:g}.")
+    say_list("Left as they were", filled.kept)
+    say_list("Not in the file", filled.unmatched)
+    say_list("Worth a look", [*filled.remarks, *times.unreadable.items()])
+    say_late(course, assignment, results)
+    say_holds(results)
+    if any(result.penalty for result in results):
+        say("", f"Late penalties are in these marks. See that {file.system} takes none off too.")
+        if times.added:
+            say("The times came from this worksheet, so run `autograder feedback` again.")
+    say("", f"Next: upload {output} to {file.system}.")
+    is_held = any(result.status == "held" for result in results)
+    return 1 if is_held or filled.unmatched or times.resubmitted else 0
+
+
+def _note_times(course: Course, assignment: Assignment, file: GradeFile) -> Times:
+    if file.system != MOODLE:
+        return Times()
+    with course.gradebook() as gradebook:
+        zone = lms_zone(course, assignment.name)
+        return note_times(gradebook, assignment.name, file, zone, trust=False)
+
+
+def _remember_matches(course: Course, file: GradeFile, matches: tuple[str, ...]) -> None:
+    """In nbgrader's roster, so that they hold for later assignments too."""
+    if not matches:
+        return
+    roster, students = Roster(file), api.Student.__table__
+    with course.gradebook() as gradebook, gradebook.engine.begin() as connection:
+        for match in matches:
+            student, _, row_id = (part.strip() for part in match.partition("="))
+            if len(set(map(file.who, roster.with_id(row_id)))) != 1:
+                raise CannotStart(
+                    f"--match {match}: no one row of {file.path} has the id {row_id!r}. "
+                    "Write it as STUDENT=ROW_ID, with a username or student number."
+                )
+            update = students.update().filter_by(id=student)
+            if not connection.execute(update, {"lms_user_id": row_id}).rowcount:
+                raise CannotStart(f"--match {match}: there is no student {student}. Check the id.")

@@ -1,15 +1,17 @@
 from pathlib import Path
 
 from ..publish.feedback import write_feedback
+from ..publish.feedback_zip import UPLOAD_WITH, receiving_system, write_feedback_zip
 from .results import load_results
-from .summary import say_holds
+from .summary import export_advice, say_holds, say_list
 from .terminal import count, progress, say
 
 
-def run(folder: Path, name: str) -> int:
+def run(folder: Path, name: str, zip_path: Path | None = None) -> int:
     course, assignment, results = load_results(folder, name)
     name, marked = assignment.name, [result for result in results if result.notebooks]
-    failed = []
+    system = receiving_system(results) if zip_path else ""
+    failed, left_out = [], []
     with course.locked():
         for result in progress(marked, len(marked), "Writing feedback"):
             try:
@@ -21,6 +23,10 @@ def run(folder: Path, name: str) -> int:
             for master in assignment.masters:
                 page = course.feedback(result.student, name) / f"{master.name}.html"
                 page.unlink(missing_ok=True)
+        if zip_path:
+            ready = [result for result in marked if result.student not in failed]
+            students = progress(ready, len(ready), "Zipping")
+            left_out = write_feedback_zip(zip_path, system, course, assignment, students)
     place = course.show(course.feedback("STUDENT", name))
     say(f"Wrote feedback for {count(len(marked) - len(failed), 'student')} in {place}/.")
     if waiting := sum(result.status == "needs-manual" for result in marked):
@@ -28,5 +34,8 @@ def run(folder: Path, name: str) -> int:
     for student in failed:
         say(f"The autograded notebook of {student} is damaged. Grade it again with --force.")
     say_holds(results)
-    say(f"Next: send the pages out, and run `autograder export {name} -o grades.csv`.")
-    return 1 if held or failed else 0
+    reason = f"{system} has no file of theirs that feedback can go back on. Send their page."
+    say_list("Not in the zip", [(result.who, reason) for result in left_out])
+    step = f'give {zip_path} to "{UPLOAD_WITH[system]}" in {system}' if system else ""
+    say(f"Next: {step or 'send the pages out'}, and run {export_advice(name, results)}.")
+    return 1 if held or failed or left_out else 0

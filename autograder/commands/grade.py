@@ -1,14 +1,29 @@
+from contextlib import ExitStack
 from pathlib import Path
 
 from ..classroom import Classroom
 from ..course.build import built_assignment
 from ..course.confinement import configure_kernels
 from ..course.folder import Course
+from ..course.late_policy import lms_zone
 from ..errors import CannotStart
 from ..execute.capacity import default_jobs
 from ..execute.kernels import Kernels
+from ..lms.download import open_download
+from ..lms.grade_file import read_grade_file
+from ..lms.take_in import earlier_attempts
+from ..lms.worksheet import note_times, require_times
 from ..record.results import Result, read_results
-from .summary import say_holds, say_notes, say_standing
+from .download import refuse_own_folders, take_in
+from .summary import (
+    export_advice,
+    say_edits,
+    say_holds,
+    say_late,
+    say_list,
+    say_notes,
+    say_standing,
+)
 from .terminal import count, progress, say
 
 
@@ -17,6 +32,9 @@ def run(
     name: str,
     kernels: Kernels,
     *,
+    download: Path | None = None,
+    worksheet: Path | None = None,
+    overrule: bool = False,
     jobs: int | None = None,
     student: str | None = None,
     force: bool = False,
@@ -25,29 +43,49 @@ def run(
 ) -> int:
     course = Course.load(folder)
     name = course.find_assignment(name)
-    students = _students(course, name, student)
-    configure_kernels(kernels, course, unconfined)
-    with course.locked():
+    zone = lms_zone(course, name)  # a fault in the late policy stops us before any work
+    if sheet := worksheet and read_grade_file(worksheet):
+        require_times(sheet)
+    with ExitStack() as stack:
+        if download:
+            refuse_own_folders(course, name, download)
+            files = stack.enter_context(open_download(download))
+        else:
+            _students(course, name, student)
+        configure_kernels(kernels, course, unconfined)
+        stack.enter_context(course.locked())
         assignment = built_assignment(course, name)
         kernels.warm_up(assignment.source)
-        with course.gradebook() as gradebook:
-            classroom = Classroom(course, gradebook, assignment, kernels)
-            due = [s for s in students if force or classroom.needs_grading(s)]
-            graded = set(
-                progress(classroom.grade(due, jobs or default_jobs()), len(due), "Grading")
-            )
-            shown = list(read_results(course, gradebook, assignment, verify=False, only=student))
+        gradebook = stack.enter_context(course.gradebook())
+        unplaced: dict[str, str] = {}
+        if download:
+            intake = take_in(course, gradebook, assignment, download, files, overrule)
+            unplaced = intake.unplaced
+            say_list("Attempts", intake.notes)
+            say_list("Could not place", unplaced.items())
+        if sheet:
+            times = note_times(gradebook, name, sheet, zone, trust=True)
+            say_list("Times not read", times.unreadable.items())
+        students = _students(course, name, student)
+        classroom = Classroom(course, gradebook, assignment, kernels)
+        due = [s for s in students if force or classroom.needs_grading(s)]
+        graded = set(progress(classroom.grade(due, jobs or default_jobs()), len(due), "Grading"))
+        shown = list(read_results(course, gradebook, assignment, verify=False, only=student))
     unchanged = f"; {len(students) - len(due)} unchanged" if len(due) < len(students) else ""
     say(f"Ran {count(len(due), 'submission')} of {name}{unchanged}.")
     say_standing(assignment, shown)
     say_notes([result for result in shown if result.student in graded])
+    if not student:
+        say_late(course, assignment, shown)
     say_holds(shown)
-    if edited := assignment.edited_since_build():
-        say("", f"{', '.join(edited)} changed in source after the last build, and the old version")
-        say(f"was used. To grade with the new, run `autograder build {name}` and grade again.")
+    held = [result for result in shown if result.status == "held"]
+    for result in held:
+        if (shelf := earlier_attempts(course, result.student, name)).exists():
+            say(f"  Earlier attempts by {result.who} are in {course.show(shelf)}/.")
+    say_edits(assignment)
     if advise:
-        _say_next(name, shown)
-    return 1 if any(result.status == "held" for result in shown) else 0
+        _say_next(name, shown, len(unplaced))
+    return 1 if held or unplaced else 0
 
 
 def _students(course: Course, name: str, student: str | None) -> list[str]:
@@ -61,10 +99,15 @@ def _students(course: Course, name: str, student: str | None) -> list[str]:
     return students
 
 
-def _say_next(name: str, results: list[Result]) -> None:
-    steps = [f"`autograder feedback {name}` and `autograder export {name} -o grades.csv`"]
+def _say_next(name: str, results: list[Result], unplaced: int) -> None:
+    steps = [
+        f"`autograder report {name}`, `autograder feedback {name}` "
+        f"and {export_advice(name, results)}"
+    ]
     if any(result.status == "needs-manual" for result in results):
         steps.insert(0, "mark the written answers in JupyterLab (Nbgrader > Formgrader)")
     if any(result.status == "held" for result in results):
         steps.insert(0, "settle what is held and grade again")
+    if unplaced:
+        steps.insert(0, f"look at the {count(unplaced, 'file')} that could not be placed")
     say("", f"Next: {', then '.join(steps)}.")

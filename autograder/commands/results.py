@@ -10,16 +10,24 @@ from ..record.results import Result, read_results
 
 
 def load_results(folder: Path, name: str) -> tuple[Course, Assignment, list[Result]]:
+    course, assignment = open_assignment(folder, name)
+    return course, assignment, standing(course, assignment)
+
+
+def open_assignment(folder: Path, name: str) -> tuple[Course, Assignment]:
     course = Course.load(folder)
     name = course.find_assignment(name)
     with course.locked():
-        assignment = built_assignment(course, name)
-        with course.gradebook() as gradebook:
-            results = list(read_results(course, gradebook, assignment))
+        return course, built_assignment(course, name)
+
+
+def standing(course: Course, assignment: Assignment) -> list[Result]:
+    with course.locked(), course.gradebook() as gradebook:
+        results = list(read_results(course, gradebook, assignment))
     if all(result.status == "missing" for result in results):
-        place = course.show(course.submitted("STUDENT", name))
+        place = course.show(course.submitted("STUDENT", assignment.name))
         raise CannotStart(
-            f"There are no submissions for {name}. "
-            f"Put the work in {place}/ and run `autograder grade {name}`."
+            f"There are no submissions for {assignment.name}. Run "
+            f"`autograder grade {assignment.name} DOWNLOAD`, or put the work in {place}/ and grade."
         )
-    return course, assignment, results
+    return results

@@ -2,8 +2,12 @@
 
 import statistics
 from collections import Counter
+from collections.abc import Iterable
 
 from ..course.assignment import Assignment
+from ..course.folder import Course
+from ..publish.attention import by_note, late_doubts, late_work, repairs, warnings
+from ..record.hand_ins import PLAIN
 from ..record.results import Result
 from .terminal import say
 
@@ -25,18 +29,34 @@ def say_standing(assignment: Assignment, results: list[Result]) -> None:
 
 
 def say_notes(results: list[Result]) -> None:
-    notebooks = [(r.student, notebook) for r in results for notebook in r.notebooks.values()]
-    _say_list("Repaired", [(who, note) for who, nb in notebooks for note in nb.repairs])
-    _say_list("Worth a look", [(who, note) for who, nb in notebooks for note in nb.warnings])
+    say_list("Repaired", repairs(results))
+    say_list("Worth a look", warnings(results))
 
 
 def say_holds(results: list[Result]) -> None:
-    _say_list("Held", [(r.student, r.reason) for r in results if r.status == "held"])
+    say_list("Held", [(r.who, r.reason) for r in results if r.status == "held"])
 
 
-def _say_list(heading: str, notes: list[tuple[str, str]]) -> None:
-    students: dict[str, list[str]] = {}
-    for student, note in notes:
-        students.setdefault(note, []).append(student)
-    if students:
-        say("", f"{heading}:", *(f"  {', '.join(who)}: {note}" for note, who in students.items()))
+def say_late(course: Course, assignment: Assignment, results: list[Result]) -> None:
+    say_list("Late", late_work(results))
+    say_list("May be late", late_doubts(results))
+    extensions = course.settings.late.get(assignment.name, {}).get("extensions", {})
+    known = {result.student for result in results}
+    strangers = [str(student) for student in extensions if str(student) not in known]
+    say_list("Extensions not used", [(who, "No student has this id.") for who in strangers])
+
+
+def export_advice(name: str, results: list[Result]) -> str:
+    is_from_lms = any(r.hand_in and r.hand_in.system != PLAIN for r in results)
+    return f"`autograder export {name} {'--into GRADE_FILE' if is_from_lms else '-o grades.csv'}`"
+
+
+def say_edits(assignment: Assignment) -> None:
+    if edited := assignment.edited_since_build():
+        say("", f"{', '.join(edited)} changed in source after the last build, and the old version")
+        say(f"was used. To use the new, run `autograder build {assignment.name}` and try again.")
+
+
+def say_list(heading: str, notes: Iterable[tuple[str, str]]) -> None:
+    if groups := by_note(notes):
+        say("", f"{heading}:", *(f"  {', '.join(who)}: {note}" for note, who in groups.items()))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nbgrader import api
@@ -11,7 +11,8 @@ from sqlalchemy import Connection, select
 from ..course.assignment import Assignment
 from ..course.folder import Course
 from .freshness import is_current
-from .late import apply_late_penalties
+from .hand_ins import HandIn, other_assignments_participants, read_hand_ins
+from .late import Lateness, apply_late_penalties, is_under_policy
 from .ledger import Entry, read_entries
 
 
@@ -44,6 +45,20 @@ class Result:
     status: str  # "graded", "needs-manual", "held" or "missing"
     notebooks: dict[str, NotebookResult]  # empty if held or missing
     reason: str = ""  # why it is held
+    name: str = ""
+    aliases: tuple[str, ...] = ()  # the LMS user id and email address in nbgrader's roster
+    hand_in: HandIn | None = None
+    lateness: Lateness = Lateness()
+
+    @property
+    def who(self) -> str:
+        """The id, with the name where there is one."""
+        is_named = self.name and self.name != self.student
+        return f"{self.name} ({self.student})" if is_named else self.student
+
+    @property
+    def penalty(self) -> float:
+        return sum(notebook.penalty for notebook in self.notebooks.values())
 
     @property
     def score(self) -> float | None:
@@ -64,14 +79,18 @@ def read_results(
     """One result a student, in order. `verify` holds back marks that are out of date."""
     with gradebook.engine.begin() as connection:
         entries = read_entries(connection, assignment.name)
-    apply_late_penalties(
-        course, gradebook, assignment.name, set(entries) & {only} if only else set(entries)
-    )
+        hand_ins = read_hand_ins(connection, assignment.name, only)
+        strangers = other_assignments_participants(connection, assignment.name)
+        roster = {row.id: row for row in connection.execute(api.Student.__table__.select())}
+        # Without our policy, what plain nbgrader graded keeps the penalty that it was given.
+        ours = set(roster if is_under_policy(course, connection, assignment.name) else entries)
+    lateness = apply_late_penalties(course, gradebook, assignment.name, ours)
     with gradebook.engine.connect() as connection:
         grades = _rows(connection, assignment.name, api.Grade, only)
         comments = _rows(connection, assignment.name, api.Comment, only)
     submitters = set(course.submitters(assignment.name))
-    enrolled = {s.id for s in gradebook.students if not course.is_excluded(s.id)}
+    enrolled = {s for s in roster if s in grades or s not in strangers}
+    enrolled = {s for s in enrolled if not course.is_excluded(s)}
     again = f"Run `autograder grade {assignment.name}`."
     for student in [only] if only else sorted(enrolled | submitters):
         entry, rows = entries.get(student), grades.get(student, {})
@@ -79,20 +98,32 @@ def read_results(
             r.auto_score is not None or r.manual_score is not None for r in rows.values()
         )
         if entry and entry.held and (rows or student in submitters):
-            yield Result(student, "held", {}, entry.held)
+            result = Result(student, "held", {}, entry.held)
         elif not rows and student not in submitters:
-            yield Result(student, "missing", {})
+            result = Result(student, "missing", {})
         elif not (has_marks or (entry and rows)):
-            yield Result(student, "held", {}, f"It has not been graded yet. {again}")
+            result = Result(student, "held", {}, f"It has not been graded yet. {again}")
         elif (
             verify
             and entry
             and student in submitters
             and not is_current(course, assignment, student, entry)
         ):
-            yield Result(student, "held", {}, f"It or its tests changed after grading. {again}")
+            reason = f"It or its tests changed after grading. {again}"
+            result = Result(student, "held", {}, reason)
         else:
-            yield _marked(student, assignment, entry or Entry(), rows, comments.get(student, {}))
+            result = _marked(student, assignment, entry or Entry(), rows, comments.get(student, {}))
+            result = replace(result, lateness=lateness.get(student, Lateness()))
+        yield _identified(result, roster.get(student), hand_ins.get(student))
+
+
+def _identified(result: Result, enrolment: Any, hand_in: HandIn | None) -> Result:
+    name, aliases = "", ()
+    if enrolment:
+        name = " ".join(filter(None, [enrolment.first_name, enrolment.last_name]))
+        aliases = tuple(filter(None, [enrolment.lms_user_id, enrolment.email]))
+    name = name or (hand_in.name if hand_in else "")
+    return replace(result, name=name, aliases=aliases, hand_in=hand_in)
 
 
 Rows = dict[tuple[str, str], Any]  # by notebook and cell

@@ -1,0 +1,76 @@
+"""A CSV or tab-separated file whose cells can be changed while every other byte stays.
+
+The csv module forgets how each cell was quoted and each line ended, so it cannot write one back.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
+
+from ..errors import CannotStart
+
+MAX_BYTES = 50_000_000
+SEPARATORS = ",;\t|"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    number: int  # as a spreadsheet counts
+    start: int
+    written: list[str]  # each cell with its quotes
+
+    def __getitem__(self, column: int | None) -> str:
+        """A cell's value. Empty where the row, or the file, has no such column."""
+        if column is None or column >= len(self.written):
+            return ""
+        text = self.written[column].strip()
+        if len(text) > 1 and text[0] == text[-1] == '"':
+            text = text[1:-1].replace('""', '"')
+        return " ".join(text.split())
+
+    @property
+    def values(self) -> list[str]:
+        return [self[column] for column in range(len(self.written))]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    text: str
+    encoding: str
+    byte_order_mark: bytes = b""
+
+    @classmethod
+    def read(cls, path: Path) -> "Sheet":
+        if path.stat().st_size > MAX_BYTES:
+            raise CannotStart(f"{path} is over {MAX_BYTES // 10**6} MB. Export fewer columns.")
+        content = path.read_bytes()
+        if content.startswith(_WORKBOOKS):
+            raise CannotStart(f"{path} is a workbook or a zip. Export or save the grades as CSV.")
+        decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"])
+        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+        if not content.endswith(body := text.encode(encoding, "replace")):
+            raise CannotStart(f"{path} is damaged or is not text. Export it again.")
+        return cls(text, encoding, content[: len(content) - len(body)])
+
+    def rows(self, separator: str) -> Iterator[Row]:
+        cell = re.compile(rf'((?: *+"(?:[^"]++|"")*+")?+[^{separator}\r\n]*+)(\r\n|.|\Z)', re.S)
+        number, start, written = 1, 0, []
+        for match in cell.finditer(self.text):
+            written.append(match[1])
+            if match[2] != separator:
+                yield Row(number, start, written)
+                number, start, written = number + 1, match.end(), []
+
+    def changed(self, separator: str, column: int, values: dict[Row, str]) -> bytes:
+        pieces, done = [], 0
+        for row in sorted(values, key=lambda row: row.start):
+            cells = row.written + [""] * (column + 1 - len(row.written))
+            is_quoted = '"' in cells[column] or separator in values[row]
+            cells[column] = f'"{values[row]}"' if is_quoted else values[row]
+            pieces += [self.text[done : row.start], separator.join(cells)]
+            done = row.start + len(separator.join(row.written))
+        return self.byte_order_mark + "".join([*pieces, self.text[done:]]).encode(self.encoding)

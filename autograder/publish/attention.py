@@ -1,0 +1,43 @@
+"""Who needs a teacher's attention, and why. The terminal and the report say the same."""
+
+import math
+from collections.abc import Iterable
+from datetime import timedelta
+
+from ..record.results import Result
+from .export import number
+
+Notes = list[tuple[str, str]]  # who, and what to say of them
+
+
+def by_note(notes: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for who, note in notes:
+        groups.setdefault(note, []).append(who)
+    return groups
+
+
+def repairs(results: list[Result]) -> Notes:
+    return [(r.who, note) for r in results for nb in r.notebooks.values() for note in nb.repairs]
+
+
+def warnings(results: list[Result]) -> Notes:
+    return [(r.who, note) for r in results for nb in r.notebooks.values() for note in nb.warnings]
+
+
+def late_work(results: list[Result]) -> Notes:
+    return [
+        (r.who, f"{_span(r.lateness.late_by)} late; {number(r.penalty or None) or 'nothing'} off.")
+        for r in results
+        if r.lateness.late_by
+    ]
+
+
+def late_doubts(results: list[Result]) -> Notes:
+    return [(result.who, result.lateness.doubt) for result in results if result.lateness.doubt]
+
+
+def _span(time: timedelta) -> str:
+    hours, minutes = divmod(math.ceil(time / timedelta(minutes=1)), 60)
+    parts = zip((*divmod(hours, 24), minutes), ("d", "h", "min"), strict=True)
+    return " ".join(f"{amount} {unit}" for amount, unit in parts if amount)

@@ -1,0 +1,160 @@
+"""One page on the whole class: how it did, what to reteach, and who needs attention."""
+
+import math
+import re
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from ..course.assignment import Assignment
+from ..record.results import Question, Result
+from . import attention
+from .export import number
+from .markup import TEMPLATES
+
+_NAMED = re.compile(r"(?:^|: )It looks as if (.+?)\.?$", re.MULTILINE)
+_HINT = re.compile(r"^Hint: (.+)", re.MULTILINE)
+_VALUE = re.compile(r"(?<= returned ).*")
+_BANDS = 10
+
+
+@dataclass
+class Mistake:
+    question: str
+    name: str
+    is_named: bool  # by the test's author, and not just a message that several students got
+    hint: str
+    students: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Tally:
+    question: str
+    points: float
+    outcomes: Counter[str]
+    mean: float | None
+
+    @property
+    def marked(self) -> int:
+        return self.outcomes.total() - self.outcomes["unmarked"]
+
+    @property
+    def pass_rate(self) -> float | None:
+        return 100 * self.outcomes["right"] / self.marked if self.marked else None
+
+
+def report_page(assignment: Assignment, results: list[Result], unplaced: dict[str, str]) -> str:
+    scores = sorted(result.score for result in results if result.score is not None)
+    return TEMPLATES.get_template("report.html").render(
+        title=assignment.name,
+        points=assignment.points,
+        counts=Counter(result.status for result in results),
+        scores=scores,
+        median=statistics.median(scores) if scores else None,
+        mean=statistics.fmean(scores) if scores else None,
+        bands=_bands(scores, assignment.points),
+        tallies=_tallies(assignment, results),
+        mistakes=common_mistakes(assignment, results),
+        concerns=[
+            (heading, len({who for who, _ in notes}), attention.by_note(notes), is_urgent)
+            for heading, notes, is_urgent in _concerns(assignment, results, unplaced)
+            if notes
+        ],
+    )
+
+
+def common_mistakes(assignment: Assignment, results: list[Result]) -> list[Mistake]:
+    """Commonest first. A question left blank is not a mistake."""
+    found: dict[tuple[str, str], Mistake] = {}
+    for result in results:
+        for question in result.questions:
+            text, label = question.explanation.strip(), _label(assignment, question)
+            if not (text and question.points and _outcome(question) in ("part", "wrong")):
+                continue
+            named, hint = _NAMED.search(text), _HINT.search(text)
+            first_line = text.splitlines()[0]
+            if first_line.startswith("Not yet: "):  # each student's wrong value is different
+                first_line = _VALUE.sub("something else.", first_line.removeprefix("Not yet: "))
+            name = named[1] if named else first_line[:300]
+            mistake = Mistake(label, name, bool(named), hint[1] if hint else "")
+            found.setdefault((label, name), mistake).students.append(result.who)
+    return sorted(found.values(), key=lambda mistake: -len(mistake.students))
+
+
+def _label(assignment: Assignment, question: Question) -> str:
+    is_single = len(assignment.masters) == 1
+    return question.name if is_single else f"{question.notebook}/{question.name}"
+
+
+def _outcome(question: Question) -> str:
+    if question.score is None or question.needs_manual:
+        return "unmarked"
+    if question.score >= question.points:
+        return "right"
+    if question.score > 0:
+        return "part"
+    return "blank" if question.explanation.startswith("Not attempted") else "wrong"
+
+
+def _tallies(assignment: Assignment, results: list[Result]) -> list[Tally]:
+    answers: dict[str, list[Question]] = defaultdict(list)
+    for result in results:
+        for question in result.questions:
+            if question.points:
+                answers[_label(assignment, question)].append(question)
+    tallies = []
+    for label, questions in answers.items():
+        scores = [q.score or 0 for q in questions if _outcome(q) != "unmarked"]
+        mean = statistics.fmean(scores) if scores else None
+        tallies.append(Tally(label, questions[0].points, Counter(map(_outcome, questions)), mean))
+    return tallies
+
+
+def _bands(scores: list[float], points: float) -> list[int]:
+    """How many scores lie in each tenth of the maximum. The top one has full marks too."""
+    tenths = (math.floor(_BANDS * score / points + 1e-9) if points else 0 for score in scores)
+    counts = Counter(min(tenth, _BANDS - 1) for tenth in tenths)
+    return [counts[band] for band in range(_BANDS)]
+
+
+def _concerns(
+    assignment: Assignment, results: list[Result], unplaced: dict[str, str]
+) -> list[tuple[str, attention.Notes, bool]]:
+    held = [(r.who, r.reason) for r in results if r.status == "held"]
+    missing = [
+        (r.who, "Enrolled, with nothing handed in.") for r in results if r.status == "missing"
+    ]
+    to_mark = [
+        (r.who, f"Mark {', '.join(_label(assignment, q) for q in r.questions if q.needs_manual)}.")
+        for r in results
+        if r.status == "needs-manual"
+    ]
+    low = [(r.who, note) for r in sorted(results, key=_earned) if (note := _struggle(r))]
+    return [
+        ("Held, with no mark", held, True),
+        ("Files that went to no student", list(unplaced.items()), True),
+        ("Missing", missing, True),
+        ("Under half marks", low, True),
+        ("Worth a look", attention.warnings(results), True),
+        ("May be late", attention.late_doubts(results), False),
+        ("Late", attention.late_work(results), False),
+        ("Waiting for your marking", to_mark, False),
+        ("Repaired in order to grade", attention.repairs(results), False),
+    ]
+
+
+def _earned(result: Result) -> float:
+    return sum(question.score or 0 for question in result.questions)
+
+
+def _struggle(result: Result) -> str:
+    """Judged before any late penalty, and only on what has been marked."""
+    marked = [question for question in result.questions if _outcome(question) != "unmarked"]
+    earned, points = sum(q.score or 0 for q in marked), sum(q.points for q in marked)
+    if earned >= points / 2:
+        return ""
+    blank = sum(_outcome(question) == "blank" for question in marked)
+    so_far = " marked so far" if result.status == "needs-manual" else ""
+    return f"{number(earned)} of {number(points)}{so_far}" + (
+        f", with {blank} not attempted." if blank else "."
+    )
