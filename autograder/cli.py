@@ -222,6 +222,33 @@ def gradescope(assignment: str, output: Path, memory_mb: int, minutes: int) -> i
     return gradescope.run(Path.cwd(), assignment, output, memory_mb, minutes)
 
 
+@commands.command(context_settings={"ignore_unknown_options": True})
+@click.argument("options", nargs=-1, type=click.UNPROCESSED)
+def lab(options: tuple[str, ...]) -> int:
+    """Open JupyterLab on the course, with nbgrader's tabs.
+
+    Any OPTIONS go to JupyterLab, such as --no-browser or --port 8890.
+    """
+    from .commands import lab
+
+    return lab.run(Path.cwd(), list(options))
+
+
+@commands.command()
+@click.argument("assignments", metavar="[ASSIGNMENT]...", nargs=-1)
+@click.option(
+    "--output", "-o", type=_FOLDER, metavar="ZIP", required=True, help="The zip to write."
+)
+def bundle(assignments: tuple[str, ...], output: Path) -> int:
+    """Zip the lessons and student versions, with no solutions.
+
+    With no ASSIGNMENT, includes them all.
+    """
+    from .commands import bundle
+
+    return bundle.run(Path.cwd(), list(assignments), output)
+
+
 def main() -> None:
     # jsonschema spends over a second building this parser for a format that notebooks never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
