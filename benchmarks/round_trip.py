@@ -1,6 +1,6 @@
 """Times the round trip from a Canvas zip to the filled grade file, for classes of two sizes.
 
-    python benchmarks/round_trip.py [SMALL LARGE]
+    python -m benchmarks.round_trip [SMALL LARGE]
 
 Every notebook is really run. The assignment is small, so that the grader's own bookkeeping, which
 is what could grow faster than the class, is not lost among the students' plots.
@@ -8,7 +8,6 @@ is what could grow faster than the class, is not lost among the students' plots.
 
 import csv
 import json
-import subprocess
 import sys
 import tempfile
 import time

@@ -35,7 +35,7 @@ def choose_column(file: GradeFile, titles: list[str], wanted: str | None) -> Col
     found = [column for column in file.columns if column.heading == wanted] or [
         column
         for column in file.columns
-        if names & {_squeezed(column.title), _squeezed(column.heading), wanted and column.key}
+        if names & {_squeezed(column.title), _squeezed(column.heading)} or wanted == column.key
     ]
     if not (found or wanted) and len(file.columns) == 1:
         # A lone column is taken for ours, unless it is plainly numbered as another.

@@ -93,7 +93,7 @@ def _outcome(question: Question) -> str:
         return "right"
     if question.score > 0:
         return "part"
-    return "blank" if question.explanation.startswith("Not attempted") else "wrong"
+    return "blank" if question.is_blank else "wrong"
 
 
 def _tallies(assignment: Assignment, results: list[Result]) -> list[Tally]:

@@ -15,6 +15,8 @@ from .hand_ins import HandIn, other_assignments_participants, read_hand_ins
 from .late import Lateness, apply_late_penalties, is_under_policy
 from .ledger import Entry, read_entries
 
+_BLANK = ("Not attempted", "This notebook was not handed in")
+
 
 @dataclass(frozen=True)
 class Question:
@@ -24,6 +26,7 @@ class Question:
     score: float | None  # None until it is marked
     needs_manual: bool
     explanation: str
+    is_blank: bool = False  # not attempted
 
 
 @dataclass(frozen=True)
@@ -174,6 +177,8 @@ def _marked(
                         score,
                         row.needs_manual_grade,
                         explanation,
+                        is_blank=explanation.startswith(_BLANK)
+                        or (row.auto_score == 0 and not cell.is_test),
                     )
                 )
                 penalty = row.penalty or 0.0

@@ -1,0 +1,92 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autograder.errors import CannotStart
+from autograder.lms.grade_file import read_grade_file
+from autograder.lms.sheet import Sheet
+from autograder.publish.fill import choose_column, fill
+from autograder.record.hand_ins import HandIn
+from autograder.record.results import NotebookResult, Question, Result
+
+FILES = {
+    "Canvas": "Student|ID|Section|Set 1 (55)\n||||\n    Points Possible|||10.00\nZoë Bias|31|A|@\n",
+    "Moodle": "Identifier|Full name|Grade|Maximum grade\nParticipant 31|Zoë Bias|@|10.00\n",
+    "Blackboard": "Last Name|First Name|Username|Set 1 [Total Pts: 10 Score] !66\n"
+    "Bias|Zoë|31|@\nFit|Finn|32|9.50\n",
+    "Brightspace": "Username|Last Name|First Name|Set 1 Points Grade <Numeric MaxPoints:10>|"
+    "End-of-Line Indicator\n#zb|Bias|Zoë|@|#\n#ff|Fit|Finn|9.50|#\n",
+}
+
+
+def written(tmp_path, content):
+    (path := tmp_path / "grades.csv").write_bytes(content)
+    return read_grade_file(path)
+
+
+@pytest.mark.parametrize("system", FILES)
+@pytest.mark.parametrize(
+    ("encoding", "separator", "mark", "ending", "title"),
+    [
+        ("utf-8", ",", ".", "\n", ""),
+        ("utf-8-sig", ";", ",", "\r\n", "sep=;\n"),
+        ("cp1252", ";", ".", "\r\n", "Autumn term\n\n"),
+        ("utf-16", "\t", ",", "\r", ""),
+    ],
+)
+def test_a_file_comes_back_byte_for_byte_but_for_the_mark(
+    tmp_path, system, encoding, separator, mark, ending, title
+):
+    def saved(cell):
+        text = title + FILES[system].replace("|", separator).replace("!", "|").replace("@", cell)
+        return text.replace(".", mark).replace("\n", ending).encode(encoding)
+
+    marks = NotebookResult((Question("ps1", "q", 10, 7.5, False, ""),), {}, 0, (), ())
+    result = Result("31", "graded", {"ps1": marks}, hand_in=HandIn(system, "31", "Zoë Bias"))
+    file = written(tmp_path, saved(""))
+    column = choose_column(file, ["ps1"], None)
+    assert (file.system, column.maximum) == (system, 10)
+    assert fill(file, column, 1, [result], set()).content == saved("7.5")
+
+
+@given(
+    st.lists(st.lists(st.text(' ,;"\n\rë1'), min_size=2, max_size=4), min_size=1, max_size=4),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
+)
+def test_changing_a_cell_changes_no_other(table, separator, quoting):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, quoting=quoting).writerows(table)
+    sheet = Sheet(text.getvalue(), "utf-8")
+    row = list(sheet.rows(separator))[len(table) - 1]
+    changed = sheet.changed(separator, 1, {row: "7,5"}).decode()
+    table[-1][1] = "7,5"
+    assert list(csv.reader(io.StringIO(changed, newline=""), delimiter=separator)) == table
+
+
+def test_an_unclear_column_is_never_picked(tmp_path):
+    file = written(tmp_path, b"Student,ID,ps1 (1),PS 01 (2),ps11 (3)\nAbby,5,,,\n")
+    with pytest.raises(CannotStart, match=r'--column: "ps1 \(1\)", "PS 01 \(2\)"\.'):
+        choose_column(file, ["ps1"], None)
+    assert [choose_column(file, ["ps1"], c).index for c in ("ps1 (1)", "2", "PS11")] == [2, 3, 4]
+    with pytest.raises(CannotStart, match="--column"):
+        choose_column(written(tmp_path, b"Student,ID,Set 2 (1)\nAbby,5,\n"), ["ps1"], None)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "no header"),
+        (b"PK\x03\x04", "save the grades as CSV"),
+        (b"Student,ID,ps1 (1)\n", "no students"),
+        (b"Student,ID,ps1 (1)\nAxis, Abby,5,3\n", "Row 2 .* more cells"),
+        (b'Student,ID,ps1 (1)\n"Axis,5,3\n', "Row 2 .* quote"),
+        (b"Identifier,Grade,Scale\nParticipant 1,,Good\n", "on a scale"),
+    ],
+)
+def test_a_file_that_cannot_be_filled_says_why(tmp_path, content, cause):
+    with pytest.raises(CannotStart, match=cause):
+        written(tmp_path, content)
