@@ -3,6 +3,10 @@
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
 
 BLUE, RED, GREEN, ORANGE, PURPLE, SKY = (f"C{i}" for i in range(6))
 GREY = "0.45"

@@ -1,42 +1,15 @@
 """Pictures for unit 1: standard units, r, and regression to the mean."""
 
-import io
-from collections.abc import Callable
-
 import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from numpy.typing import NDArray
 from scipy.stats import zscore
 
-from . import BLUE, GREY, RED, SKY
-
-Array = NDArray[np.float64]
-
-
-def with_sliders(draw: Callable[..., Figure], *sliders: ipywidgets.FloatSlider) -> ipywidgets.VBox:
-    """Sliders above a picture, which `draw` remakes from their values whenever one moves."""
-    image = ipywidgets.Image(format="png", layout={"align_self": "flex-start"})
-
-    def redraw(_change: object = None) -> None:
-        figure, png = draw(*(slider.value for slider in sliders)), io.BytesIO()
-        figure.savefig(png, format="png")
-        plt.close(figure)
-        image.value = png.getvalue()
-
-    for slider in sliders:
-        slider.continuous_update = False
-        slider.observe(redraw, names="value")
-    redraw()
-    return _Controls([*sliders, image])
-
-
-class _Controls(ipywidgets.VBox):  # type: ignore[misc]
-    def __repr__(self) -> str:
-        return "Run this notebook to use the sliders."  # shown where widgets cannot be
+from . import BLUE, GREY, RED, SKY, Array
+from .sliders import with_sliders
 
 
 def summarise(x_name: str, x: Array, y_name: str, y: Array) -> None:

@@ -6,12 +6,9 @@ import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
-from . import BLUE, GREEN, GREY, RED
-from .correlation import with_sliders
-
-Array = NDArray[np.float64]
+from . import BLUE, GREEN, GREY, RED, Array
+from .sliders import with_sliders
 
 
 def draw_two_lines(side: Array, area: Array, lines: list[tuple[float, float]]) -> None:

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from . import BLUE, GREEN, GREY, ORANGE, RED
-from .correlation import Array, with_sliders
+from . import BLUE, GREEN, GREY, ORANGE, RED, Array
+from .sliders import with_sliders
 
 NAMED_MAMMALS = {  # where each name sits, in points from its dot
     "Human": (-42, -2),

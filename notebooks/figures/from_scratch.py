@@ -5,12 +5,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from numpy.typing import NDArray
 
-from . import BLUE, GREEN, GREY, RED
-from .correlation import with_sliders
-
-Array = NDArray[np.float64]
+from . import BLUE, GREEN, GREY, RED, Array
+from .sliders import with_sliders
 
 PLANTED = (2, 3)  # slope first, as np.polyval wants it
 NOISE = 3

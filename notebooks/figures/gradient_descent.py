@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from . import BLUE, GREEN, GREY, ORANGE, RED
-from .correlation import with_sliders
 from .multiple_regression import Vector
+from .sliders import with_sliders
 
 
 def draw_hops(step_sizes: Sequence[float]) -> None:

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from . import BLUE, GREY, ORANGE, RED
-from .correlation import Array, with_sliders
+from . import BLUE, GREY, ORANGE, RED, Array
+from .sliders import with_sliders
 
 Line = tuple[float, float]  # slope, intercept
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from . import BLUE, GREEN, GREY, RED
-from .correlation import with_sliders
+from .sliders import with_sliders
 
 Vector = NDArray[np.float64]
 

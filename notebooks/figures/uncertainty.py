@@ -7,8 +7,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 
-from . import BLUE, GREY, RED, SKY
-from .correlation import Array, with_sliders
+from . import BLUE, GREY, RED, SKY, Array
+from .sliders import with_sliders
 
 TRUE_SLOPE = 0.7
 TOP_DEGREE = 12
