@@ -57,6 +57,9 @@ def findings(tmp_path_factory):
             given("needs_hidden", "SECRET"),
             answer("half_answer", solved("half(x)", "y = x") + "\n    return x / 2"),
             marked_by("half", "assert half(4) == 2", 1),
+            given("state", "THIRD = double(1) + 1"),
+            answer("third_answer", solved("third(x)", "return x / 3")),
+            marked_by("third", "assert third(THIRD) == 1", 1),
         ],
         "ids": [DOUBLE, TEST, TEST | {"id": "other"}],
         "jupyter_ids": [code("1") | {"id": "same"}, code("1 / 0") | {"id": "same"}],
@@ -68,6 +71,7 @@ def findings(tmp_path_factory):
         + entry("wrong", "return x", says="the factor is missing")
         + entry("right", "return x * x")
         + entry("right", "return 2 * x", question="dooble")
+        + "[[wrong]]\nquestion = 'third'\ncode = 'def third(x): return 1'"
     )
     (course.root / "source/jupyter_ids/answers.toml").write_text(entry("wrong", "0", say="x"))
     lesson = [ran("print(2)", "3\n"), code("%no_such_magic"), code("open('lost.csv')")]
@@ -93,6 +97,8 @@ def findings(tmp_path_factory):
         ("source/tests/tests.ipynb, cell 2 (double)", "the factor is missing.*told:.*not four"),
         ("source/tests/tests.ipynb, cell 2 (double)", "A right answer.*loses marks"),
         ("source/tests/tests.ipynb, cell 5 (quad)", "wrong answer to another question"),
+        # Left out of a short run, `state` would make this wrong answer seem to be caught.
+        ("source/tests/tests.ipynb, cell 11 (third)", "earns full marks"),
         ("source/tests/answers.toml, [[right]] 1 for dooble", "no such question"),
         ("source/ids/ids.ipynb, cell 3 (double)", "duplicate: cell 2"),
         ("source/jupyter_ids/jupyter_ids.ipynb, cell 2 (1 / 0)", "duplicate: cell 1"),

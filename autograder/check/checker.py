@@ -22,6 +22,7 @@ from .known import Case, find_case, try_case
 from .nbval_run import run_nbval
 from .rehearsal import Rehearsal
 from .settings import AutograderCheck
+from .shortcuts import through_every_later_test
 from .stale import stale_files
 from .trial import Trial
 
@@ -134,21 +135,26 @@ class Checker:
 
     def _try_solution(self, trial: Trial, cases: list[Case]) -> tuple[list[Finding], list[Job]]:
         """What is wrong with the solution, and the checks that can now be run against it."""
-        runs = [partial(trial.run, trial.solution, pictures) for pictures in (True, True, False)]
+        cells = {case.cell.grade_id: case.cell for case in cases}
+        runs: list[Callable[[], Any]] = [partial(trial.run, trial.solution)] * 2
+        runs += [partial(through_every_later_test, trial, cell) for cell in cells.values()]
         try:
-            first, second, plain = self._run(runs, "")
+            first, second, *found = self._run(runs, "")
         except Held as reason:
             return [_unmarkable(trial, reason)], []
         faults = solution.solution_faults(trial, first, second)
-        either = first if len(first.lost) >= len(second.lost) else second
-        pictures, independent = plain.lost != first.lost, self._settings.independent_questions
+        worse = first if len(first.lost) >= len(second.lost) else second
+        short, independent = (
+            dict(zip(cells, found, strict=True)),
+            self._settings.independent_questions,
+        )
         seconds = self._kernels.box.limits.cell_seconds
         # Here a cell also pays for its imports, and for waiting on a busy machine.
         seconds = _LESSON_CELL_SECONDS if math.isinf(seconds) else 60 + 2 * seconds
         jobs: list[Job] = [
             partial(solution.free_marks, trial),
             partial(solution.given_away, trial, self._markers),
-            *(partial(try_case, case, either, pictures, independent) for case in cases),
+            *(partial(try_case, c, worse, short[c.cell.grade_id], independent) for c in cases),
         ]
         if not faults:  # or these would only say the same again
             jobs[:0] = [partial(solution.under_nbval, trial, seconds)]

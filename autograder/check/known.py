@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..cells import Cell
 from ..course.answers import KnownAnswer, answer_cell
 from ..course.findings import Finding
+from .shortcuts import ShortRun
 from .trial import Outcome, Trial
 
 
@@ -42,14 +43,15 @@ def find_case(answer: KnownAnswer, trials: list[Trial], file: str) -> Case | Fin
     return Finding(file, answer.label, f"There is no such question as {answer.question}.", cure)
 
 
-def try_case(case: Case, solution: Outcome, pictures: bool, independent: bool) -> list[Finding]:
+def try_case(case: Case, solution: Outcome, short: ShortRun, independent: bool) -> list[Finding]:
     if case.tests & solution.lost:
         return []  # the solution's own failure has been reported, and says more
-    answers = case.trial.solution | {case.cell.grade_id: case.answer.text}
-    findings = _judge(case, case.trial.run(answers, pictures), solution, independent)
-    if findings and not pictures:  # a short cut is never the only evidence of a fault
-        return _judge(case, case.trial.run(answers), solution, independent)
-    return findings
+    trial = case.trial
+    answers = trial.solution | {case.cell.grade_id: case.answer.text}
+    if short and not _judge(case, trial.run(answers, False, only=short), solution, independent):
+        return []
+    # A short run is never the only evidence of a fault.
+    return _judge(case, trial.run(answers), solution, independent)
 
 
 def _judge(case: Case, outcome: Outcome, solution: Outcome, independent: bool) -> list[Finding]:

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from ..cells import Cell, parse
 from ..course.markers import Markers
 from ..execute.kernels import Kernels
-from ..restore.pieces import defined_names
 from .mutants import Mutant, mutants
+from .shortcuts import ShortRun, through_its_own_tests
 from .trial import Trial, Unscorable
 
 
@@ -19,7 +19,7 @@ from .trial import Trial, Unscorable
 class Target:
     trial: Trial
     cell: Cell  # an answer cell, with its solution
-    short_run: frozenset[int] | None  # cells on which the solution passes this answer's tests
+    short_run: ShortRun
 
     @property
     def question(self) -> str:
@@ -60,26 +60,7 @@ def mutants_of(target: Target, markers: Markers) -> list[Mutant]:
 
 
 def aim(trial: Trial, answer: Cell) -> Target:
-    """Find a short run for an answer, and trust it only if the solution passes it."""
-    cells, own = trial.master.cells, trial.tests_of(answer)
-    end = max((index for index, cell in enumerate(cells) if cell.grade_id in own), default=-1)
-    answered = {name for source in trial.solution.values() for name in defined_names(source)}
-    needed = frozenset(
-        index
-        for index, cell in enumerate(cells[: end + 1])
-        if cell.is_answer or cell.grade_id in own or not (cell.points or _uses(cell, answered))
-    )
-    for run in (needed, frozenset(range(end + 1))) if own else ():
-        if not trial.run(trial.solution, False, only=run).lost:
-            return Target(trial, answer, run)
-    return Target(trial, answer, None)
-
-
-def _uses(cell: Cell, names: set[str]) -> bool:
-    """Whether a given cell puts the student's answers to work, as one that draws them does."""
-    tree = parse(cell.source) if cell.kind == "code" and not cell.is_test else None
-    used = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name)) if tree else ()
-    return not names.isdisjoint(used)
+    return Target(trial, answer, through_its_own_tests(trial, answer))
 
 
 @contextmanager
