@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from autograder.errors import CannotStart
 from autograder.lms.grade_file import read_grade_file
+from autograder.lms.matching import Roster
 from autograder.lms.sheet import Sheet
 from autograder.publish.fill import choose_column, fill
 from autograder.record.hand_ins import HandIn
@@ -67,6 +68,12 @@ def test_changing_a_cell_changes_no_other(table, separator, quoting):
     assert list(csv.reader(io.StringIO(changed, newline=""), delimiter=separator)) == table
 
 
+@pytest.mark.parametrize("cell", ["048213", "48213.0", "48,213", "48.213", "48 213"])
+def test_an_id_that_a_spreadsheet_formatted_as_a_number_still_matches(tmp_path, cell):
+    file = written(tmp_path, f"Student;ID;ps1 (1)\nAbby;{cell};\nBen;48;\n".encode())
+    assert list(map(file.name, Roster(file).with_id("48213"))) == ["Abby"]
+
+
 def test_an_unclear_column_is_never_picked(tmp_path):
     file = written(tmp_path, b"Student,ID,ps1 (1),PS 01 (2),ps11 (3)\nAbby,5,,,\n")
     with pytest.raises(CannotStart, match=r'--column: "ps1 \(1\)", "PS 01 \(2\)"\.'):
@@ -79,7 +86,8 @@ def test_an_unclear_column_is_never_picked(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "no header"),
+        (b"", "is empty"),
+        (b"a,b\n1,2\n", "no header"),
         (b"PK\x03\x04", "save the grades as CSV"),
         (b"Student,ID,ps1 (1)\n", "no students"),
         (b"Student,ID,ps1 (1)\nAxis, Abby,5,3\n", "Row 2 .* more cells"),

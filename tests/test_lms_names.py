@@ -11,7 +11,7 @@ from autograder.errors import CannotStart
 from autograder.lms import download
 from autograder.lms.attempts import sort_download
 from autograder.lms.download import File, open_download
-from autograder.lms.times import read_time
+from autograder.lms.times import is_day_first, read_time
 
 
 def sort(*paths, content=b"", titles=("ps1", "ps1")):
@@ -129,4 +129,9 @@ def test_dates_are_read_however_they_are_spelled(text):
 
 def test_a_date_that_could_be_two_is_not_guessed():
     with pytest.raises(ValueError, match="either way round"):
-        read_time("03/04/2026 10:00")
+        read_time("03/04/2026 10:00", is_day_first(["03/04/2026 10:00"]))
+
+
+@pytest.mark.parametrize(("other", "month"), [("13/04/2026 9:00", 4), ("03/14/2026 9:00", 3)])
+def test_other_dates_in_the_column_settle_the_order(other, month):
+    assert read_time("03/04/2026 10:00", is_day_first([other, "-"])).month == month

@@ -35,7 +35,7 @@ _COLUMNS = {
     BRIGHTSPACE: re.compile(r"(?i)(?P<title>.+?) Points Grade ?(?:<(?P<note>.*)>)?"),
 }
 _MAXIMUM = re.compile(r"(?i)(?:^[^:]*|MaxPoints): ?(\d[\d.,]*)")
-_NUMBER = re.compile(r"(\d[\d.,' ]*?)(?:[.,](\d+))?")
+_NUMBER = re.compile(r"(\d[\d.,' ]*?)(?:[.,](\d+))?([Ee][+-]?\d\d?)?")
 _FRACTION = re.compile(r"-?\d+([.,])(?:\d\d?|\d{4,})")  # three digits could be thousands
 
 
@@ -86,7 +86,9 @@ class GradeFile:
 def read_number(text: str) -> float | None:
     """The last point or comma is the decimal mark, as Canvas has it."""
     match = _NUMBER.fullmatch(text) if len(text) < 30 else None
-    return float(re.sub(r"\D", "", match[1]) + f".{match[2] or 0}") if match else None
+    return (
+        float(re.sub(r"\D", "", match[1]) + f".{match[2] or 0}{match[3] or ''}") if match else None
+    )
 
 
 def read_grade_file(path: Path) -> GradeFile:
@@ -156,7 +158,9 @@ def _grade_file(
 
 
 def _columns(system: str, header: Row, rows: list[Row]) -> list[Column]:
-    possible = next((r for r in rows[:5] if "points possible" in " ".join(r.values).lower()), None)
+    # Canvas's Points Possible: the row near the top that has numbers and is no student's.
+    unowned = (row for row in rows[:3] if system == CANVAS and not row[_roles(header)["id"]])
+    possible = next((row for row in unowned if any(map(read_number, row.values))), None)
     columns = []
     for index, heading in enumerate(header.values):
         if not (match := _COLUMNS[system].fullmatch(heading)):

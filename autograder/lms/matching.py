@@ -30,8 +30,11 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def plain_id(text: str) -> str:
-    """A spreadsheet drops the zeros at the front of a number."""
+    """A spreadsheet takes an id for a number: it drops zeros at the front, and adds a format."""
     text = text.lstrip("#").casefold()
+    if re.fullmatch(r"\d{1,3}([,. ])\d{3}(\1\d{3})*", text):
+        text = re.sub(r"\D", "", text)
+    text = re.sub(r"^(\d+)[.,]00?$", r"\1", text)
     return text.lstrip("0") or text if text.isdecimal() else text
 
 

@@ -4,6 +4,7 @@ The csv module forgets how each cell was quoted and each line ended, so it canno
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +31,7 @@ class Row:
         text = self.written[column].strip()
         if len(text) > 1 and text[0] == text[-1] == '"':
             text = text[1:-1].replace('""', '"')
-        return " ".join(text.split())
+        return " ".join(unicodedata.normalize("NFKC", text).split())
 
     @property
     def values(self) -> list[str]:
@@ -48,6 +49,8 @@ class Sheet:
         if path.stat().st_size > MAX_BYTES:
             raise CannotStart(f"{path} is over {MAX_BYTES // 10**6} MB. Export fewer columns.")
         content = path.read_bytes()
+        if not content.strip(b"\xef\xbb\xbf\xff\xfe"):
+            raise CannotStart(f"{path} is empty. Export it again.")
         if content.startswith(_WORKBOOKS):
             raise CannotStart(f"{path} is a workbook or a zip. Export or save the grades as CSV.")
         decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"])

@@ -9,7 +9,7 @@ from ..errors import CannotStart
 from ..record.hand_ins import MOODLE, HandIn, read_hand_ins, write_hand_ins
 from .grade_file import GradeFile
 from .matching import words
-from .times import read_time
+from .times import is_day_first, read_time
 
 
 @dataclass
@@ -34,6 +34,7 @@ def note_times(
     by_id = {file.lms_id(row): row for row in file.students}
     by_group = {words(file.cell(row, "group")): row for row in file.students}
     by_group.pop((), None)
+    day_first = is_day_first(file.cell(row, "submitted") for row in file.students)
     times, changed = Times(), {}
     with gradebook.engine.begin() as connection:
         for student, hand_in in read_hand_ins(connection, assignment).items():
@@ -42,7 +43,7 @@ def note_times(
             if text in ("", "-"):
                 continue
             try:
-                time = read_time(text)
+                time = read_time(text, day_first)
             except ValueError as cause:
                 if not hand_in.time:
                     times.unreadable[student] = (

@@ -87,7 +87,9 @@ def read_results(
         roster = {row.id: row for row in connection.execute(api.Student.__table__.select())}
         # Without our policy, what plain nbgrader graded keeps the penalty that it was given.
         ours = set(roster if is_under_policy(course, connection, assignment.name) else entries)
-    lateness = apply_late_penalties(course, gradebook, assignment.name, ours)
+    lateness = apply_late_penalties(
+        course, gradebook, assignment.name, ours & {only} if only else ours
+    )
     with gradebook.engine.connect() as connection:
         grades = _rows(connection, assignment.name, api.Grade, only)
         comments = _rows(connection, assignment.name, api.Comment, only)
