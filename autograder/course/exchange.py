@@ -1,0 +1,34 @@
+"""An exchange for a course that has none, so that nbgrader's tabs work on one computer."""
+
+from pathlib import Path
+
+from ..files import write_atomically
+from .folder import Course
+
+# A hub may use nbgrader's default folder, and so have an exchange that no setting names.
+_DEFAULT_ROOT = Path("/usr/local/share/nbgrader/exchange")
+
+
+def provide_exchange(course: Course) -> Path | None:
+    """Make an exchange and return the folder of its settings, unless there is one already."""
+    if _has_exchange(course):
+        return None
+    home = course.root / ".autograder" / "lab"
+    (home / "exchange").mkdir(parents=True, exist_ok=True)
+    lines = ["c = get_config()", f"c.Exchange.root = {str(home / 'exchange')!a}"]
+    if "cache" not in course.config.Exchange:  # or every copy of a course lists the same hand-ins
+        lines.append(f"c.Exchange.cache = {str(home / 'cache')!a}")
+    if not course.directory.course_id:  # the exchange needs one, and the gradebook uses this
+        lines.append("c.CourseDirectory.course_id = 'default_course'")
+    write_atomically(home / "nbgrader_config.py", "\n".join([*lines, ""]).encode())
+    write_atomically(home / ".gitignore", b"*\n")
+    return home
+
+
+def _has_exchange(course: Course) -> bool:
+    sections = {name: s for name, s in course.config.items() if name.startswith("Exchange")}
+    return (
+        any("root" in section for section in sections.values())
+        or bool(sections.get("ExchangeFactory"))
+        or _DEFAULT_ROOT.is_dir()
+    )
