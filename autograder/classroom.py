@@ -17,6 +17,7 @@ from .execute.kernels import Kernels
 from .grading import GradedNotebook, Grader
 from .intake.folder import STAMP_FILES, read_submission
 from .record.freshness import fingerprint, is_current
+from .record.ledger import can_record
 from .record.recorder import Recorder
 
 Item = TypeVar("Item")
@@ -63,7 +64,7 @@ class Classroom:
 
     def grade(self, students: list[str], jobs: int) -> Iterator[str]:
         """Yield each student once their marks, or their hold, are stored."""
-        for student, outcome in in_parallel(self._grade_one, students, jobs):
+        for student, outcome in in_parallel(self._grade_one, filter(can_record, students), jobs):
             try:
                 self.recorder.record(student, *outcome.result())
             except (Held, CannotStart) as reason:

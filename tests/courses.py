@@ -11,8 +11,11 @@ from pathlib import Path
 import nbformat
 from nbformat import v4
 
+from autograder.execute.box import why_unconfinable
+
 SCRIPTS = Path(sys.executable).parent
 ROOT = Path(__file__).parents[1]
+ANYWHERE = "c.Autograder.unconfined = True" if why_unconfinable() else ""
 
 
 def _cell(kind, source, grade_id, **flags):
@@ -133,7 +136,7 @@ class SmallCourse:
         return course
 
     def configure(self, config):
-        (self.root / "nbgrader_config.py").write_text(f"c = get_config()\n{config}\n")
+        (self.root / "nbgrader_config.py").write_text(f"c = get_config()\n{ANYWHERE}\n{config}\n")
 
     def write_source(self, cells, name="ps1", kernel="python3", language="python"):
         kernelspec = {"name": kernel, "display_name": kernel, "language": language}

@@ -93,3 +93,27 @@ def test_demo_runs_from_a_wheel_by_its_full_path(tmp_path):
         scores = [row["score"] for row in csv.DictReader(file) if row["score"]]
     assert len(scores) >= 20 and len(set(scores)) > 5
     assert len(list(tmp_path.glob("a démo/feedback/*/*/*.html"))) == len(scores)
+
+
+def test_a_folder_whose_name_is_not_text_stops_no_one_else(course):
+    for student in ("ann", "zo\udceb"):
+        course.submit(student, course.work())
+    assert "Rename its folder" in course.autograder("grade", "ps1", status=1)
+    assert [row["score"] for row in course.grades().values()] == ["7", ""]
+
+
+AS_ANOTHER_SYSTEM = """
+import sys, nbgrader.api, psutil, zmq, filelock, platformdirs
+sys.platform = "darwin"
+for name in ("landlockpy", "pyseccomp", "resource", "fcntl", "pwd", "grp", "termios"):
+    sys.modules[name] = None
+import autograder.__main__
+"""
+
+
+def test_the_cold_path_needs_nothing_of_linux(course):
+    course.submit("ann", course.work())
+    command = [sys.executable, "-c", AS_ANOTHER_SYSTEM, "grade", "ps1", "--unconfined"]
+    result = subprocess.run(command, cwd=course.root, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert "median 7" in result.stdout

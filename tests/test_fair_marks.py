@@ -102,6 +102,12 @@ for arguments in [
         "def root(x):\n    open('big', 'wb').write(bytes(20_000_000))\n    return x ** 0.5",
         5,
     ),
+    (
+        "many_processes",
+        "import os\nos.system('for i in $(seq 250); do sleep 9 & done; wait')",
+        5,
+        "200 processes",
+    ),
     ("asks_for_input", "def root(x):\n    return input('?')", 5),
     ("exits", "def root(x):\n    exit()", 5),
     ("exits_after_answer", f"{GOOD}\nexit()", 7),
@@ -302,6 +308,11 @@ def last_weeks_notebook_with_the_same_labels(course):
     for number, cell in enumerate(notebook.cells):
         cell.source = f"moles_{number} = 2"
     return notebook
+
+
+@case(7)
+def file_name_that_is_not_text(course):
+    return {"caf\udce9.ipynb": course.work()}
 
 
 @case(None, "over 250 MB")

@@ -27,7 +27,9 @@ def example_course(root):
     for name in ("source", "submitted"):
         shutil.copytree(EXAMPLE / name, root / name)
     shutil.copy(EXAMPLE / "autotests.yml", root)
-    return SmallCourse.at(root)
+    course = SmallCourse.at(root)
+    course.configure("")
+    return course
 
 
 def test_marks_equal_nbgraders_on_its_example_course(tmp_path):

@@ -13,7 +13,7 @@ _CUT = {"output_type": "stream", "name": "stdout", "text": "\n... Output truncat
 
 @dataclass
 class CellRun:
-    """What happened to one cell. `accident` is "timeout", "memory" or "died", if any."""
+    """What happened to one cell. `accident` names the limit that it passed, or is "died"."""
 
     outputs: list[Json] = field(default_factory=list)
     report: Json = field(default_factory=dict)

@@ -15,6 +15,7 @@ from .outputs import CellRun, Collector
 
 _TICK = 0.25  # seconds between looks at the clock and the kernel's memory
 _GRACE = 2.0  # seconds in which an interrupted cell must stop
+_MOST_PROCESSES = 200
 
 Step = tuple[str, str]  # a cell's source, and its role: "student", "given" or "test"
 
@@ -111,6 +112,9 @@ class NotebookRunner:
             if self._memory_used(kernel) > 1:
                 run.accident = "memory"
                 return False
+            if _processes_started(kernel) > _MOST_PROCESSES:
+                run.accident = "processes"
+                return False
             if seconds > self._limits.cell_seconds and not run.accident:
                 run.accident = "timeout"
                 kernel.interrupt()
@@ -133,5 +137,13 @@ class NotebookRunner:
         return {
             "timeout": ("CellTimeoutError", f"The cell was stopped after {seconds:g} seconds."),
             "memory": ("MemoryError", f"The cell needed over {megabytes:g} MB of memory."),
+            "processes": ("OSError", f"The cell started over {_MOST_PROCESSES} processes."),
             "died": ("DeadKernelError", "The kernel died while running this cell."),
         }[accident]
+
+
+def _processes_started(kernel: Kernel) -> int:
+    try:
+        return len(psutil.Process(kernel.pid).children(recursive=True))
+    except psutil.Error:
+        return 0

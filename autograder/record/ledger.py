@@ -28,6 +28,11 @@ class Entry:
     details: dict[str, Json] = field(default_factory=dict)
 
 
+def can_record(student: str) -> bool:
+    """False for a folder whose name is not text, as some unzippers leave them."""
+    return student == student.encode(errors="replace").decode()
+
+
 def read_entries(connection: Connection, assignment: str) -> dict[str, Entry]:
     _TABLE.create(connection, checkfirst=True)
     rows = connection.execute(_TABLE.select().where(_TABLE.c.assignment == assignment))

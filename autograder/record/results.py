@@ -13,7 +13,7 @@ from ..course.folder import Course
 from .freshness import is_current
 from .hand_ins import HandIn, other_assignments_participants, read_hand_ins
 from .late import Lateness, apply_late_penalties, is_under_policy
-from .ledger import Entry, read_entries
+from .ledger import Entry, can_record, read_entries
 
 _BLANK = ("Not attempted", "This notebook was not handed in")
 
@@ -104,6 +104,8 @@ def read_results(
         )
         if entry and entry.held and (rows or student in submitters):
             result = Result(student, "held", {}, entry.held)
+        elif not can_record(student):
+            result = Result(student, "held", {}, f"Rename its folder: it is not UTF-8. {again}")
         elif not rows and student not in submitters:
             result = Result(student, "missing", {})
         elif not (has_marks or (entry and rows)):
