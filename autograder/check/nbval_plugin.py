@@ -3,10 +3,14 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Generator
 from typing import Any
 
 import pytest
+
+# Loaded before nbval, whose jsonschema would spend over a second on a format that it never needs.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 

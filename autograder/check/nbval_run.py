@@ -46,7 +46,7 @@ def _pytest(path: Path, options: list[str]) -> tuple[list[tuple[int, str, str]],
         report, settings = Path(scratch, "report"), Path(scratch, "pytest.ini")
         report.touch()
         settings.touch()  # so that the course's own pytest settings play no part
-        plugins = ("nbval.plugin", f"{__package__}.nbval_plugin", "no:cacheprovider")
+        plugins = (f"{__package__}.nbval_plugin", "nbval.plugin", "no:cacheprovider")
         command = [sys.executable, "-P", "-m", "pytest", "-q", "--noconftest", "-c", str(settings)]
         command += [word for plugin in plugins for word in ("-p", plugin)]
         environment = {
