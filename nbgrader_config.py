@@ -13,7 +13,7 @@ c.CourseDirectory.ignore = [
 c.Autograder.shared_files = ["data/*.csv", "source/selfcheck.py"]
 
 # One slip costs one question, and `autograder check` proves it on every known wrong answer.
-c.AutograderCheck.independent_questions = True
+c.Autograder.independent_questions = True
 
 # These make plain nbgrader and the formgrader's buttons do what `autograder` does.
 c.GenerateAssignment.exporter_class = "autograder.hooks.Release"

@@ -35,7 +35,7 @@ def snapshot(root):
 
 @pytest.fixture(scope="module")
 def findings(tmp_path_factory):
-    config = "c.AutograderCheck.independent_questions = True"
+    config = "c.Autograder.independent_questions = True"
     course = SmallCourse(tmp_path_factory.mktemp("slips") / "course", config=config, build=False)
     shutil.rmtree(course.source)
     assignments = {

@@ -7,8 +7,7 @@ from courses import ROOT, run
 
 def test_the_whole_course_is_sound(tmp_path):
     run(tmp_path, "autograder", "init", "course")
-    if (ROOT / "release").exists():
-        shutil.copytree(ROOT / "release", tmp_path / "course" / "release")
+    shutil.copytree(ROOT / "release", tmp_path / "course" / "release")
     result = run(tmp_path / "course", "autograder", "check")
     assert result.returncode == 0, result.stdout
     assert result.stdout.count(": sound") == len(list(ROOT.glob("source/*/answers.toml")))

@@ -21,7 +21,6 @@ from . import mutation, solution
 from .known import Case, find_case, try_case
 from .nbval_run import run_nbval
 from .rehearsal import Rehearsal
-from .settings import AutograderCheck
 from .shortcuts import through_every_later_test
 from .stale import stale_files
 from .trial import Trial
@@ -58,7 +57,7 @@ class Checker:
     def __init__(self, course: Course, kernels: Kernels, scratch: Path, progress: Progress) -> None:
         self._course, self._kernels, self._progress = course, kernels, progress
         self._rehearsal = Rehearsal(course, scratch)
-        self._settings = AutograderCheck(config=course.config)
+        self._settings = course.settings
         self._markers = course_markers(course.config)[0]
 
     def lessons_by_assignment(self) -> dict[str, list[Path]]:

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-from ..check.settings import AutograderCheck
 from ..course.build import build
 from ..course.folder import Course
 from ..errors import CannotStart
@@ -18,7 +17,7 @@ def run(folder: Path, assignments: list[str], output: Path) -> int:
     with course.locked():
         # Built afresh, so that nothing stale or stray in release/ goes out.
         built = {name: build(course, name) for name in progress(names, len(names), "Building")}
-        bundle = students_bundle(course, names, AutograderCheck(config=course.config).lessons)
+        bundle = students_bundle(course, names, course.settings.lessons)
     write_atomically(output, bundle.zipped(title(course)))
     say_findings(bundle.left_out)
     contents = f"{count(bundle.lessons, 'lesson')} and {count(len(names), 'assignment')}"

@@ -14,7 +14,7 @@ _CONTENTS = (
     *("notebooks/*.ipynb", "notebooks/figures/*.py", "notebooks/figures/*.mplstyle"),
     *("source/selfcheck.py", "source/*/*.ipynb", "source/*/answers.toml"),
     *("data/*.csv", "data/README.md", "LICENSE", "LICENSES/*", "nbgrader_config.py", ".gitignore"),
-    *("docs/writing-questions.md", ".github/workflows/check.yml", "constraints.txt"),
+    *("docs/*.md", ".github/workflows/check.yml", "constraints.txt"),
 )
 _PRIVATE = "grades_and_piazza.csv"  # a real class's records, if an instructor has put them here
 

@@ -17,6 +17,10 @@ class Autograder(Configurable):
     allow_network = Bool(False, help="Let student code use the network.").tag(config=True)
     environment = Dict(Unicode(), help="Further variables for each kernel.").tag(config=True)
     reveal_tests = Bool(False, help="Show hidden tests in feedback.").tag(config=True)
+    lessons = Unicode("notebooks", help="The folder of lessons, if there is one.").tag(config=True)
+    independent_questions = Bool(
+        False, help="`check` fails if a known wrong answer costs any question but its own."
+    ).tag(config=True)
     late = Dict(help="Each assignment's due date and late policy, by its name.").tag(config=True)
     time_zone = Unicode(help="The zone of the LMS's times. Default: the due date's.").tag(
         config=True
