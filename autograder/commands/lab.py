@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..course.exchange import provide_exchange
 from ..course.folder import Course
+from ..course.shared import copy_shared_files
 from .terminal import say
 
 _OWN_ROOT = ("--notebook-dir", "--ServerApp.root_dir")
@@ -12,6 +13,8 @@ _OWN_ROOT = ("--notebook-dir", "--ServerApp.root_dir")
 
 def run(folder: Path, options: list[str]) -> int:
     course = Course.load(folder)
+    for name in course.assignments():  # so that source notebooks run before their first build
+        copy_shared_files(course, name)
     say(
         f"Opening JupyterLab on {course.root}. Press Ctrl+C twice here to stop it.",
         "  Nbgrader > Formgrader       release, collect and mark",
@@ -33,5 +36,5 @@ def run(folder: Path, options: list[str]) -> int:
     from jupyterlab.labapp import LabApp
 
     with chdir(course.root):  # nbgrader's tabs read the settings in the working folder
-        LabApp.launch_instance([*defaults, *options])
+        LabApp.launch_instance([*defaults, *options])  # type: ignore[no-untyped-call]
     return 0

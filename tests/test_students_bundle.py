@@ -1,0 +1,116 @@
+"""The students' zip holds what they need and no more, and a course with no exchange gets one."""
+
+import zipfile
+
+import nbformat
+import pytest
+from courses import code, hidden, marked_by, problem_set, prose
+from nbformat import v4
+
+from autograder.commands import bundle
+from autograder.course import exchange
+from autograder.course.folder import Course
+from autograder.errors import CannotStart
+from autograder.files import write_files
+
+SECRETS = (b"SOLUTION-TEXT", b"31337", b"SCHEME-TEXT", b"MODEL-ANSWER", b"PRIVATE")
+LESSON = """
+import numpy, nh3, autograder
+from drawing import plots
+open("../data/plain.csv")  # not "../data/class.csv"
+open(Path("..") / "data" / "joined.csv")
+for name in ["filled"]:
+    open(f"../data/{name}.csv")
+"""
+
+
+def write_lesson(course, *cells, name="one"):
+    (course.root / "notebooks").mkdir(exist_ok=True)
+    nbformat.write(v4.new_notebook(cells=list(cells)), course.root / f"notebooks/{name}.ipynb")
+
+
+def contents(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.fixture(scope="module")
+def zipped(new_course):
+    course = new_course('c.Autograder.shared_files = ["data/*.csv"]')
+    test = marked_by("more", hidden("open('given.csv')", "open('held-back.csv')"), 1)
+    course.write_source([*problem_set(), test])
+    write_lesson(course, code(LESSON), prose("![A map](my%20map.png), and not `../data/class.csv`"))
+    public = ["LICENSE", "data/README.md", "notebooks/my map.png", "notebooks/drawing/look.style"]
+    public += [f"data/{name}.csv" for name in ("plain", "joined", "filled", "given")]
+    private = ["data/class.csv", "data/held-back.csv", "notebooks/marks.csv", "README.md"]
+    private += ["release/ps1/stray.txt", "notebooks/.ipynb_checkpoints/one-checkpoint.ipynb"]
+    write_files(course.root, dict.fromkeys(public, b"1") | dict.fromkeys(private, b"PRIVATE"))
+    write_files(course.root, {"notebooks/drawing/plots.py": b"import scipy\nS = 'look.style'"})
+    course.autograder("bundle", "-o", "students.zip")
+    return contents(course.root / "students.zip")
+
+
+def test_bundle_holds_the_lessons_what_they_read_and_the_student_versions(zipped):
+    assert set(zipped) == {
+        *("README.md", "LICENSE", "environment.yml", "requirements.txt"),
+        *("notebooks/one.ipynb", "notebooks/my map.png"),
+        *("notebooks/drawing/plots.py", "notebooks/drawing/look.style"),
+        *("data/README.md", "data/plain.csv", "data/joined.csv", "data/filled.csv"),
+        *("release/ps1/ps1.ipynb", "release/ps1/data.txt", "release/ps1/given.csv"),
+    }
+
+
+def test_bundle_holds_nothing_secret(zipped):
+    assert [(name, s) for name, content in zipped.items() for s in SECRETS if s in content] == []
+
+
+def test_environment_has_what_the_notebooks_import_but_not_the_grader(zipped):
+    assert zipped["requirements.txt"].split() == [b"jupyterlab", b"nh3", b"numpy", b"scipy"]
+    assert zipped["environment.yml"].endswith(b"  - scipy\n  - pip\n  - pip:\n      - nh3\n")
+
+
+def test_a_source_notebook_among_the_lessons_stops_the_bundle(course):
+    write_lesson(course, *problem_set(), name="copy")
+    with pytest.raises(CannotStart, match="notebooks/copy.ipynb .* holds a solution"):
+        bundle.run(course.root, [], course.root / "students.zip")
+    assert not (course.root / "students.zip").exists()
+
+
+def test_a_private_file_that_a_lesson_reads_is_left_out_and_named(course, capsys):
+    write_lesson(course, code("open('../source/ps1/ps1.ipynb')"))
+    assert bundle.run(course.root, ["ps1"], course.root / "students.zip") == 1
+    assert "source/ps1/ps1.ipynb, which is private" in capsys.readouterr().out
+    assert not any(name.startswith("source") for name in contents(course.root / "students.zip"))
+
+
+def test_bundle_does_not_write_over_a_file_that_is_no_zip(course):
+    with pytest.raises(CannotStart, match="not the name of a zip"):
+        bundle.run(course.root, [], course.source / "ps1.ipynb")
+
+
+@pytest.fixture
+def no_hub(monkeypatch, tmp_path):
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path))
+    monkeypatch.setattr(exchange, "_DEFAULT_ROOT", tmp_path / "exchange")
+    return tmp_path
+
+
+def test_a_course_with_no_exchange_and_no_id_can_release(course, no_hub, monkeypatch):
+    home = exchange.provide_exchange(Course.load(course.root))
+    monkeypatch.setenv("JUPYTER_CONFIG_PATH", str(home))
+    assert course.nbgrader("release_assignment", "ps1").returncode == 0
+    assert (home / "exchange/default_course/outbound/ps1/ps1.ipynb").exists()
+
+
+@pytest.mark.parametrize("setter", ["course", "plugin", "hub", "default folder"])
+def test_an_exchange_that_is_already_set_wins(course, no_hub, setter):
+    setting = f"c.Exchange.root = {str(no_hub / 'theirs')!r}"
+    if setter == "course":
+        course.configure(setting)
+    elif setter == "plugin":
+        course.configure("c.ExchangeFactory.list = 'nbgrader.exchange.default.ExchangeList'")
+    elif setter == "hub":
+        (no_hub / "nbgrader_config.py").write_text(setting, encoding="utf-8")
+    else:
+        (no_hub / "exchange").mkdir()
+    assert exchange.provide_exchange(Course.load(course.root)) is None
