@@ -14,7 +14,7 @@ from ..errors import Held
 MAX_BYTES = 250_000_000
 MAX_FILES = 10_000
 STAMP_FILES = ("timestamp.txt", "submission_secret.txt")
-_CLUTTER = (
+CLUTTER = (
     *("__MACOSX", "._*", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", "*.pyc"),
     *(".git", ".venv", "venv", ".virtual_documents", "node_modules", ".ipynb_checkpoints"),
 )
@@ -37,7 +37,7 @@ def read_submission(folder: Path, ignore: list[str]) -> Submission:
     try:
         while waiting:
             for path in sorted(waiting.pop().iterdir()):
-                if any(fnmatch(path.name, pattern) for pattern in (*_CLUTTER, *ignore)):
+                if any(fnmatch(path.name, pattern) for pattern in (*CLUTTER, *ignore)):
                     continue
                 status = path.lstat()
                 if stat.S_ISDIR(status.st_mode):
@@ -90,7 +90,7 @@ def _unzip(content: bytes, room: int) -> dict[str, bytes]:
             if not entry.filename.endswith(("/", "\\"))
             and not stat.S_ISLNK(entry.external_attr >> 16)
             and not (path.is_absolute() or ".." in path.parts or ":" in str(path))
-            and not any(fnmatch(part, p) for part in path.parts for p in _CLUTTER)
+            and not any(fnmatch(part, p) for part in path.parts for p in CLUTTER)
         }
         if len(wanted) > MAX_FILES or sum(entry.file_size for entry in wanted) > room:
             raise Held(_TOO_LARGE)

@@ -14,12 +14,12 @@ from functools import partial
 from pathlib import Path
 
 from ..errors import CannotStart
-from ..intake.folder import _CLUTTER
+from ..intake.folder import CLUTTER
 
 MAX_BYTES = 10_000_000_000
 MAX_FILES = 100_000
 READ_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
-_NOISE = (*_CLUTTER, ".ipynb_checkpoints", "~$*", ".~lock.*", "*:Zone.Identifier")
+_NOISE = (*CLUTTER, ".ipynb_checkpoints", "~$*", ".~lock.*", "*:Zone.Identifier")
 
 
 @dataclass(frozen=True, eq=False)
