@@ -134,7 +134,7 @@ def _fill(master: Master, original: Cell, cell: Cell | None, notes: list[str]) -
     given = Placed(master.in_full(original), "test" if original.is_test else "given")
     if cell is None:
         return [Placed(replace(original, source=""), "student") if original.is_answer else given]
-    is_edited = cell.lines != original.lines
+    is_edited = cell.lines not in (original.lines, given.cell.lines)
     if cell.kind != original.kind and (original.kind == "code" or original.is_answer):
         notes.append(f"Turned {title(original)} back into a {original.kind} cell.")
         cell = replace(cell, source=without_fences(cell.source)) if cell.kind != "code" else cell
