@@ -15,6 +15,8 @@ def provide_exchange(course: Course) -> Path | None:
         return None
     home = course.root / ".autograder" / "lab"
     (home / "exchange").mkdir(parents=True, exist_ok=True)
+    home.chmod(0o700)
+    (home / "exchange").chmod(0o777)  # nbgrader warns of any other mode; `home` keeps others out
     lines = ["c = get_config()", f"c.Exchange.root = {str(home / 'exchange')!a}"]
     if "cache" not in course.config.Exchange:  # or every copy of a course lists the same hand-ins
         lines.append(f"c.Exchange.cache = {str(home / 'cache')!a}")
