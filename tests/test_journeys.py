@@ -209,6 +209,9 @@ def test_student_fetches_reads_a_hint_corrects_validates_and_submits(lab):
     verdict.scroll_into_view_if_needed()
     lab.screen("08-hint")
     expect(lab.answer(RIGHT)).to_contain_text("Right")
+    written = lab.cell("YOUR ANSWER HERE")
+    written.locator(".jp-RenderedMarkdown").dblclick()
+    lab.write(written, "The correlation falls.")
     page.get_by_role("toolbar").get_by_text("Validate", exact=True).click()
     dialog = page.locator(".jp-Dialog")
     expect(dialog).to_contain_text("Not attempted")
@@ -285,6 +288,7 @@ def test_nothing_planted_in_a_submission_runs_in_the_formgrader(lab):
 def test_instructor_marks_by_the_scheme_and_a_regrade_keeps_the_mark(lab):
     page = marking_page(lab, ME)
     expect(page.get_by_role("main")).to_contain_text("1 point: r falls")
+    expect(page.get_by_role("main")).to_contain_text("The correlation falls.")
     expect(page.locator("input#standard_units")).to_have_attribute("placeholder", "2")
     for field, text in {"narrow_range": "1.5", "narrow_range-comment": "Say why."}.items():
         with page.expect_response(lambda response: response.request.method == "PUT"):

@@ -28,7 +28,7 @@ def run(folder: Path, options: list[str]) -> int:
         say(f"No exchange is set, so this JupyterLab has its own, in {course.show(settings)}/.")
     if "autograder.hooks.Grade" not in str(course.config.Autograde.get("sanitize_preprocessors")):
         say("Here the Autograde button is plain nbgrader's, unconfined. Use `autograder grade`.")
-    say("It shows the solutions, so do not share its address with students.", "")
+    say("This JupyterLab shows the solutions, so keep its address from students.", "")
 
     defaults = ["--allow-root"]
     if not any(option.startswith(_OWN_ROOT) for option in options):
