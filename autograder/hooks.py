@@ -25,7 +25,7 @@ from .course.proofread import proofread
 from .course.shared import copy_shared_files
 from .errors import CannotStart
 from .execute.kernels import Kernels
-from .publish.feedback import feedback_page
+from .publish.feedback import add_missing_stamps, feedback_page
 from .record.late import apply_late_penalties
 from .record.results import read_results
 
@@ -106,4 +106,5 @@ class Feedback(Exporter):
             raise NbGraderException(f"{result.student} is held, with no mark. {result.reason}")
         master = next(master for master in assignment.masters if master.name == ids["notebook"])
         page = feedback_page(course, assignment, master, result)
+        add_missing_stamps(course.feedback(result.student, assignment.name))
         return page, resources | {"output_extension": self.file_extension}

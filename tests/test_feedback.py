@@ -5,6 +5,7 @@ import re
 import pytest
 from courses import RIGHT, cell_of, code, prose
 from nbformat import v4
+from nbgrader.utils import notebook_hash
 
 SECRETS = ("31337", "62674", "7056", "3333", "SOLUTION-TEXT", "SCHEME-TEXT", "MODEL-ANSWER")
 PLANT = "window.planted=1"
@@ -127,10 +128,10 @@ def test_a_students_name_stays_text_in_the_terminal_and_the_csv(marked):
 
 
 def test_nbgraders_exchange_takes_the_page(marked, tmp_path):
-    options = ("--student=ann", "--course=c", f"--Exchange.root={tmp_path}")
+    options = ("--course=c", f"--Exchange.root={tmp_path}")
     assert marked.nbgrader("release_feedback", "ps1", *options).returncode == 0
-    (released,) = tmp_path.glob("c/feedback/*.html")
-    assert released.read_bytes() == marked.page("ann").read_bytes()
+    name = notebook_hash(secret="abc123", notebook_id="ps1")
+    assert (tmp_path / f"c/feedback/{name}.html").read_bytes() == marked.page("ann").read_bytes()
 
 
 def test_an_instructor_can_reveal_tests_but_not_the_mark_scheme(new_course):

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from ..errors import CannotStart
 from ..files import write_files
-from .wheel import grader_wheel
+from .wheel import PACKAGE, grader_wheel
 
-_PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the course inside the package. A checkout has it beside the package.
-HOME = _PACKAGE.parent if (_PACKAGE.parent / "hatch_build.py").exists() else _PACKAGE / "bundled"
+HOME = PACKAGE.parent if (PACKAGE.parent / "hatch_build.py").exists() else PACKAGE / "bundled"
 
 _CONTENTS = (
     *("notebooks/*.ipynb", "notebooks/figures/*.py", "notebooks/figures/*.mplstyle"),
@@ -31,5 +30,5 @@ def copy_course(destination: Path) -> None:
         raise CannotStart("This copy of the grader holds no course. Install the whole project.")
     destination.mkdir(parents=True, exist_ok=True)
     files = {path.as_posix(): (HOME / path).read_bytes() for path in course_files(HOME)}
-    wheel, content = grader_wheel(_PACKAGE)
+    wheel, content = grader_wheel()
     write_files(destination, files | {f".github/{wheel}": content})

@@ -21,6 +21,7 @@ from .assignment import ANSWERS_FILE, read_cells
 from .findings import Finding, Refused
 from .folder import QUIET_LOG, Course
 from .proofread import header_and_footer, proofread
+from .shared import withhold_unnamed
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,7 @@ def generate(course: Course, name: str, destination: Path) -> dict[str, Edition]
         folder = course.show(course.source(name))
         other = Finding(folder, "", "Its files could not be copied.", "Check them and the disk.")
         raise Refused(name, [converter.failure or other]) from error
+    withhold_unnamed(course, destination)
     return converter.editions
 
 

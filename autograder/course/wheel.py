@@ -7,19 +7,26 @@ import zipfile
 from importlib import metadata
 from pathlib import Path
 
+DISTRIBUTION = "least-squares-course"
+PACKAGE = Path(__file__).resolve().parents[1]
 _WHEEL = "Wheel-Version: 1.0\nGenerator: autograder\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-def grader_wheel(package: Path) -> tuple[str, bytes]:
-    """The file's name and content. The course, with its solutions, is left out."""
-    installed = metadata.distribution("least-squares-course")
-    name = f"least_squares_course-{installed.version}"
-    paths = (path.relative_to(package.parent) for path in sorted(package.rglob("*")))
-    files = {
-        path.as_posix(): (package.parent / path).read_bytes()
+def package_files() -> dict[str, bytes]:
+    """Our own code. The bundled course, with its solutions, is left out."""
+    paths = (path.relative_to(PACKAGE.parent) for path in sorted(PACKAGE.rglob("*")))
+    return {
+        path.as_posix(): (PACKAGE.parent / path).read_bytes()
         for path in paths
-        if (package.parent / path).is_file() and not {"bundled", "__pycache__"} & set(path.parts)
+        if (PACKAGE.parent / path).is_file() and not {"bundled", "__pycache__"} & set(path.parts)
     }
+
+
+def grader_wheel() -> tuple[str, bytes]:
+    """The file's name and content."""
+    installed = metadata.distribution(DISTRIBUTION)
+    name = f"least_squares_course-{installed.version}"
+    files = package_files()
     info = f"{name}.dist-info"
     for kept in installed.files or ():
         part = "/".join(kept.parts[1:])

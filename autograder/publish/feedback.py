@@ -1,6 +1,7 @@
 """A student's feedback page. Locked cells are shown as released, so nothing hidden gets in."""
 
 import json
+import secrets
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,9 +11,10 @@ from markupsafe import Markup
 from ..cells import Cell, Json
 from ..course.assignment import Assignment, Master
 from ..course.folder import Course
-from ..files import replacing_folder, write_files
+from ..files import replacing_folder, write_atomically, write_files
 from ..intake.folder import STAMP_FILES
 from ..record.results import NotebookResult, Question, Result
+from ..record.safe import safe_markdown
 from . import markup
 
 
@@ -35,6 +37,14 @@ def write_feedback(course: Course, assignment: Assignment, result: Result) -> No
         files[f"{master.name}.html"] = page.encode(errors="replace")
     with replacing_folder(course.feedback(result.student, assignment.name)) as folder:
         write_files(folder, files)
+        add_missing_stamps(folder)
+
+
+def add_missing_stamps(folder: Path) -> None:
+    """nbgrader stops releasing a whole class's feedback at the first folder that lacks one."""
+    for name, content in zip(STAMP_FILES, ("", secrets.token_hex(32)), strict=True):
+        if not (folder / name).exists():
+            write_atomically(folder / name, content.encode())
 
 
 def feedback_page(course: Course, assignment: Assignment, master: Master, result: Result) -> str:
@@ -78,7 +88,7 @@ def _block(
     if not (shown.lines or question):
         return None
     style = "test" if shown.is_test else "answer" if cell.is_answer else "given"
-    comment = marks.comments.get(cell.grade_id, "")
+    comment = markup.markdown(safe_markdown(marks.comments.get(cell.grade_id, "")), lambda _: None)
     return _Block(
         style, body, cell.kind == "code", list(map(markup.output, outputs)), question, comment
     )

@@ -5,11 +5,9 @@ import json
 import stat
 import sys
 import zipfile
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from importlib import metadata
-from pathlib import Path
 
 from nbgrader.preprocessors import Execute, LimitOutput
 from packaging.requirements import Requirement
@@ -18,12 +16,11 @@ from packaging.utils import canonicalize_name
 from ..cells import Json
 from ..course.assignment import Assignment
 from ..course.folder import Course
+from ..course.wheel import DISTRIBUTION, package_files
 from ..errors import CannotStart
 from ..execute.imports import imported_in
 from .markup import TEMPLATES
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-_DISTRIBUTION = "least-squares-course"
 GRADER_MB = 300  # what the grader and its warm process need, beside the kernel
 
 
@@ -54,7 +51,7 @@ def gradescope_zip(course: Course, assignment: Assignment, memory_mb: int, minut
             f"private/files/{name}": content
             for name, content in (assignment.support | assignment.students_own).items()
         },
-        **dict(_package_files()),
+        **{f"package/{name}": content for name, content in package_files().items()},
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -86,23 +83,15 @@ def _config(course: Course, memory_mb: int, minutes: int) -> Json:
 
 def _requirements(assignment: Assignment) -> list[str]:
     """The grader's packages and the assignment's, at the versions installed here."""
-    wanted = map(Requirement, metadata.requires(_DISTRIBUTION) or ())
+    wanted = map(Requirement, metadata.requires(DISTRIBUTION) or ())
     lines: dict[str, str] = {
         canonicalize_name(r.name): str(r) for r in wanted if "extra" not in str(r.marker)
     }
     owners = metadata.packages_distributions()
     for module in imported_in(assignment.source):
         names = map(canonicalize_name, owners.get(module.partition(".")[0], ()))
-        lines |= {name: name for name in names if name != _DISTRIBUTION}
+        lines |= {name: name for name in names if name != DISTRIBUTION}
     for name in lines:
         with suppress(metadata.PackageNotFoundError):  # it is needed on Linux alone
             lines[name] = f"{name}=={metadata.version(name).partition('+')[0]}"
     return sorted(lines.values())
-
-
-def _package_files() -> Iterator[tuple[str, bytes]]:
-    """Not the bundled course, which has every unit's solutions."""
-    for path in sorted(_PACKAGE.rglob("*")):
-        relative = path.relative_to(_PACKAGE)
-        if path.is_file() and not {"bundled", "__pycache__"} & set(relative.parts):
-            yield f"package/autograder/{relative.as_posix()}", path.read_bytes()

@@ -85,7 +85,7 @@ def students_bundle(course: Course, assignments: list[str], lessons_folder: str)
     public |= set(_terms(course, {*public, *shared}))
     files = {course.show(path): path.read_bytes() for path in public}
     for name in assignments:
-        files |= _released(course.release(name), f"release/{name}", {p.name for p in shared})
+        files |= _released(course.release(name), f"release/{name}")
 
     code_folders = {path.parent for path in public if path.suffix in (".ipynb", ".py")}
     packages = _packages([*code_folders, *map(course.release, assignments)])
@@ -134,16 +134,9 @@ def _terms(course: Course, files: set[Path]) -> Iterator[Path]:
     return (path for path in found if path.is_file() and not _is_private(course, path))
 
 
-def _released(folder: Path, place: str, shared: set[str]) -> dict[str, bytes]:
-    """A shared file that only the hidden tests or the solutions name stays behind."""
-    paths = [path for path in folder.rglob("*") if path.is_file()]
-    text = "\n".join(cell.source for p in folder.glob("*.ipynb") for cell in read_cells(p)[0])
-    text += "".join(path.read_text("utf-8", errors="replace") for path in folder.glob("*.py"))
-    return {
-        f"{place}/{path.relative_to(folder).as_posix()}": path.read_bytes()
-        for path in paths
-        if path.name not in shared or path.name.removesuffix(".py") in text
-    }
+def _released(folder: Path, place: str) -> dict[str, bytes]:
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {f"{place}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in paths}
 
 
 def _packages(folders: list[Path]) -> list[str]:
