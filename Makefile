@@ -21,7 +21,7 @@ lab: $(READY)  ## Open JupyterLab on the course
 release: $(READY)  ## Rebuild release/ from source/
 	$(BIN)/autograder build
 
-benchmark: $(READY)  ## Time us against nbgrader (about 15 minutes)
+benchmark: $(READY)  ## Time us against nbgrader (about 20 minutes)
 	$(BIN)/python -m benchmarks.speed
 
 $(READY): pyproject.toml constraints.txt
