@@ -28,7 +28,6 @@ class Kernels:
 
     def __init__(self, warm: bool = True) -> None:
         self.allow_warm = warm and sys.platform == "linux"
-        self.started = {"warm": 0, "cold": 0}
         self.is_closed = False
         self._process: WarmProcess | None = None
         self._modules: list[str] = []
@@ -77,7 +76,6 @@ class Kernels:
                 raise Held("Grading was stopped.")
             name, spec, rules = self._find(kernelspec)
             process = self._warm_process(spec)
-            self.started["warm" if process else "cold"] += 1
         rules = rules | {"writable": str(scratch), "folder": str(scratch / "work")}
         environment = home_environment(scratch / "home") | self.box.environment
         if process:
