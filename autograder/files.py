@@ -9,14 +9,21 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    with replacing_file(path) as draft:
+        draft.write_bytes(content)
+
+
+@contextmanager
+def replacing_file(path: Path) -> Iterator[Path]:
+    """Yield a path to write, which takes the place of `path` if the block succeeds."""
     if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
-        path.write_bytes(content)
+        yield path
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.new")
     try:
-        draft.write_bytes(content)
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 class Kernels:
     """Made before nbgrader is imported, so that both processes import at the same time."""
 
-    def __init__(self, warm: bool = True) -> None:
-        self.allow_warm = warm and sys.platform == "linux"
+    def __init__(self) -> None:
+        self.allow_warm = sys.platform == "linux"
         self.is_closed = False
         self._process: WarmProcess | None = None
         self._modules: list[str] = []
@@ -90,18 +90,18 @@ class Kernels:
         from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, NoSuchKernel, get_kernel_spec
 
         wanted = kernelspec.get("name") or NATIVE_KERNEL_NAME
+        if wanted in self._specs:
+            return self._specs[wanted]
         is_python = kernelspec.get("language", "python") == "python"
         # A Python notebook often names an environment on its author's own machine.
-        for name in () if wanted in self._specs else (wanted, *[NATIVE_KERNEL_NAME] * is_python):
+        for name in (wanted, *[NATIVE_KERNEL_NAME] * is_python):
             try:
                 spec = get_kernel_spec(name)
             except NoSuchKernel:
                 continue
             self._specs[wanted] = name, spec, self.box.rules(_paths_of(spec))
-            break
-        if wanted not in self._specs:
-            raise Held(f"The kernel {wanted} is not installed here. Install it and grade again.")
-        return self._specs[wanted]
+            return self._specs[wanted]
+        raise Held(f"The kernel {wanted} is not installed here. Install it and grade again.")
 
     def _warm_process(self, spec: "KernelSpec") -> WarmProcess | None:
         if not (self.allow_warm and _is_our_python(spec)):

@@ -19,7 +19,7 @@ from ..intake.folder import CLUTTER
 MAX_BYTES = 10_000_000_000
 MAX_FILES = 100_000
 READ_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
-_NOISE = (*CLUTTER, ".ipynb_checkpoints", "~$*", ".~lock.*", "*:Zone.Identifier")
+_NOISE = (*CLUTTER, "~$*", ".~lock.*", "*:Zone.Identifier")
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..course.assignment import Assignment
 from ..course.folder import Course
 from ..errors import CannotStart
+from ..files import replacing_file
 from ..record.hand_ins import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, HandIn
 from ..record.results import Result
 from .feedback_notebook import feedback_notebook
@@ -34,18 +35,15 @@ def write_feedback_zip(
 ) -> list[Result]:
     """Zips the pages in feedback/. Returns the students whom the LMS would not give theirs."""
     left_out = []
-    draft = path.with_name(f".{path.name}.new")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-            for result in results:
-                entries = _entries(system, course, assignment, result)
-                left_out += [] if entries else [result]
-                for name, content in entries.items():
-                    archive.writestr(name, content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with (
+        replacing_file(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
+        for result in results:
+            entries = _entries(system, course, assignment, result)
+            left_out += [] if entries else [result]
+            for name, content in entries.items():
+                archive.writestr(name, content)
     return left_out
 
 
