@@ -12,7 +12,7 @@ class BundleCourse(BuildHookInterface):  # type: ignore[type-arg]  # its arity v
         if version == "editable":  # it reads the checkout, so a copy would go stale
             return
         sys.path.insert(0, self.root)
-        from autograder.course.bundle import course_files
+        from autograder.course.starter import course_files
 
         for path in course_files(Path(self.root)):
             build_data["force_include"][str(path)] = f"autograder/bundled/{path.as_posix()}"

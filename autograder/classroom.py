@@ -11,11 +11,11 @@ from nbgrader.converters import Autograde
 from nbgrader.utils import parse_utc
 
 from .course.assignment import Assignment
-from .course.folder import Course
+from .course.folder import STAMP_FILES, Course
 from .errors import CannotStart, Held
 from .execute.kernels import Kernels
 from .grading import GradedNotebook, Grader
-from .intake.folder import STAMP_FILES, read_submission
+from .intake.folder import read_submission
 from .record.freshness import fingerprint, is_current
 from .record.ledger import can_record
 from .record.recorder import Recorder

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from .commands.terminal import printable
+from .commands.common.terminal import printable
 from .errors import CannotStart
 
 _FOLDER = click.Path(path_type=Path)

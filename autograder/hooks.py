@@ -16,18 +16,18 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from .cells import Json
 from .classroom import Classroom
 from .course.assignment import load_assignment
-from .course.build import build, built_assignment
-from .course.confinement import configure_kernels
-from .course.findings import Refused
 from .course.folder import Course
-from .course.generate import Generate
-from .course.proofread import proofread
-from .course.shared import copy_shared_files
 from .errors import CannotStart
+from .execute.configure import configure_kernels
 from .execute.kernels import Kernels
-from .publish.feedback import add_missing_stamps, feedback_page
+from .publish.feedback.page import add_missing_stamps, feedback_page
 from .record.late import apply_late_penalties
 from .record.results import read_results
+from .release.build import build, built_assignment
+from .release.findings import Refused
+from .release.generate import Generate
+from .release.proofread import proofread
+from .release.shared import copy_shared_files
 
 
 def _course_of(converter: Any) -> Course:

@@ -6,7 +6,7 @@ from contextlib import closing, redirect_stdout
 from io import StringIO
 
 from autograder.commands import grade as grade_command
-from autograder.commands.results import load_results
+from autograder.commands.common.results import load_results
 from autograder.execute.kernels import Kernels
 
 WRONG = "raise ValueError"

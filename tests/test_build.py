@@ -20,10 +20,10 @@ from sqlalchemy.exc import OperationalError
 from traitlets.config import Config
 
 from autograder.cells import Cell
-from autograder.course.build import build
-from autograder.course.findings import Refused
 from autograder.course.folder import Course
-from autograder.course.markers import course_markers, marker_faults
+from autograder.release.build import build
+from autograder.release.findings import Refused
+from autograder.release.markers import course_markers, marker_faults
 
 MARKERS = course_markers(Config())
 HOOK = 'c.GenerateAssignment.exporter_class = "autograder.hooks.Release"'

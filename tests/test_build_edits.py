@@ -6,8 +6,8 @@ import pytest
 from courses import RIGHT, answer, marked_by, problem_set, prose, solved, task, written
 from nbgrader.api import Gradebook
 
-from autograder.course.build import WouldDropMarks, build
 from autograder.course.folder import Course
+from autograder.release.build import WouldDropMarks, build
 
 
 @pytest.fixture(scope="module")

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.download.hand_ins import HandIn
 from autograder.errors import CannotStart
 from autograder.lms.grade_file import read_grade_file
-from autograder.lms.matching import Roster
+from autograder.lms.roster import Roster
 from autograder.lms.sheet import Sheet
 from autograder.publish.fill import choose_column, fill
-from autograder.record.hand_ins import HandIn
 from autograder.record.results import NotebookResult, Question, Result
 
 FILES = {

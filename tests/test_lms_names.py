@@ -7,10 +7,10 @@ from downloads import zipped
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.download import listing
+from autograder.download.attempts import sort_download
+from autograder.download.listing import File, open_download
 from autograder.errors import CannotStart
-from autograder.lms import download
-from autograder.lms.attempts import sort_download
-from autograder.lms.download import File, open_download
 from autograder.lms.times import is_day_first, read_time
 
 
@@ -104,7 +104,7 @@ def test_links_are_refused(tmp_path):
 
 
 def test_a_zip_past_the_limit_is_refused_by_its_unpacked_size(tmp_path, monkeypatch):
-    monkeypatch.setattr(download, "MAX_BYTES", 100)
+    monkeypatch.setattr(listing, "MAX_BYTES", 100)
     path = zipped(tmp_path / "d.zip", {"a.ipynb": "x" * 60, "b.ipynb": "x" * 60})
     with pytest.raises(CannotStart, match="holds over"), open_download(path):
         pass

@@ -6,7 +6,7 @@ from courses import run
 from downloads import called, grade, scoring
 
 from autograder.commands import report
-from autograder.commands.results import load_results
+from autograder.commands.common.results import load_results
 
 
 @pytest.fixture(scope="module")

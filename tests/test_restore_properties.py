@@ -10,10 +10,10 @@ from courses import RIGHT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.course.build import built_assignment
 from autograder.course.folder import Course
 from autograder.errors import Held
 from autograder.intake.notebook import Unreadable, read_notebook
+from autograder.release.build import built_assignment
 from autograder.restore import restore
 
 WRONG = {

@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 from ..classroom import in_parallel
 from ..course.answers import Equivalent, read_answers, read_equivalents
 from ..course.assignment import ANSWERS_FILE
-from ..course.findings import Finding, Refused
 from ..course.folder import Course
-from ..course.markers import course_markers
-from ..course.shared import lost_originals
 from ..errors import CannotStart, Held
 from ..execute.capacity import default_jobs
 from ..execute.kernels import Kernels
+from ..release.findings import Finding, Refused
+from ..release.markers import course_markers
+from ..release.shared import lost_originals
 from . import mutation, solution
 from .known import Case, find_case, try_case
 from .nbval_run import run_nbval

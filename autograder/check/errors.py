@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from ..course.markers import Fault
+from ..release.markers import Fault
 
 Place = TypeVar("Place")
 

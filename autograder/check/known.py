@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..cells import Cell
 from ..course.answers import KnownAnswer, answer_cell
-from ..course.findings import Finding
+from ..release.findings import Finding
 from .shortcuts import ShortRun
 from .trial import Outcome, Trial
 

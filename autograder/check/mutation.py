@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from ..cells import Cell, parse
-from ..course.markers import Markers
 from ..execute.kernels import Kernels
+from ..release.markers import Markers
 from .mutants import Mutant, mutants
 from .shortcuts import ShortRun, through_its_own_tests
 from .trial import Trial, Unscorable

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 from jupyter_client.kernelspec import find_kernel_specs
 
 from ..course.assignment import read_cells
-from ..course.findings import Finding, cell_place
-from ..course.markers import Fault
 from ..errors import CannotStart
+from ..release.findings import Finding, cell_place
+from ..release.markers import Fault
 from .errors import causes, error_fault
 
 _NO_CELLS = 5  # pytest's exit status when there is nothing to run

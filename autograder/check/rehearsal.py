@@ -6,9 +6,9 @@ from nbgrader.api import Gradebook
 
 from ..course.assignment import Assignment, load_assignment
 from ..course.folder import Course
-from ..course.generate import generate
-from ..course.register import register
-from ..course.shared import copy_shared_files
+from ..release.generate import generate
+from ..release.register import register
+from ..release.shared import copy_shared_files
 
 
 class Rehearsal(Course):

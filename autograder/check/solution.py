@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..cells import Cell
-from ..course.findings import Finding, cell_place
-from ..course.markers import Fault, Markers
 from ..files import write_files
+from ..release.findings import Finding, cell_place
+from ..release.markers import Fault, Markers
 from .errors import RUN_ALL, causes, error_fault
 from .nbval_run import run_nbval
 from .trial import Outcome, Trial

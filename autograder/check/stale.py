@@ -8,8 +8,8 @@ from pathlib import Path
 from nbgrader.utils import find_all_files
 
 from ..cells import Cell, Json
-from ..course.findings import Finding, cell_place
 from ..course.folder import Course
+from ..release.findings import Finding, cell_place
 
 _CLUTTER = [".DS_Store", "Thumbs.db", ".ipynb_checkpoints", "__pycache__"]
 

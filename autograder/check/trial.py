@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from ..cells import Cell
 from ..course.answers import answer_cell
 from ..course.assignment import Assignment, Master
-from ..course.findings import Finding, cell_place
 from ..course.folder import Course
 from ..errors import Held
 from ..execute.kernels import Kernels
 from ..execute.outputs import CellRun
 from ..execute.run import NotebookRunner
+from ..release.findings import Finding, cell_place
 from ..restore import Placed, Restored
 from ..score.marks import Mark, score
 

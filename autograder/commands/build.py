@@ -2,12 +2,13 @@ from pathlib import Path
 
 import click
 
-from ..course.build import Built, WouldDropMarks, build
-from ..course.findings import Finding, Refused
 from ..course.folder import Course
 from ..errors import CannotStart
-from .findings import say_findings
-from .terminal import count, progress, say
+from ..release.build import Built, WouldDropMarks, build
+from ..release.findings import Finding, Refused
+from ..words import count
+from .common.findings import say_findings
+from .common.terminal import progress, say
 
 
 def run(folder: Path, name: str | None, yes: bool = False) -> int:

@@ -1,12 +1,13 @@
 from pathlib import Path
 
-from ..course.build import build
 from ..course.folder import Course
 from ..errors import CannotStart
 from ..files import write_atomically
-from ..publish.students_bundle import students_bundle, title
-from .findings import say_findings
-from .terminal import count, progress, say
+from ..release.build import build
+from ..release.bundle import students_bundle, title
+from ..words import count
+from .common.findings import say_findings
+from .common.terminal import progress, say
 
 
 def run(folder: Path, assignments: list[str], output: Path) -> int:

@@ -5,12 +5,13 @@ from tempfile import TemporaryDirectory
 
 from ..check.checker import Checker, Report, Survivor
 from ..check.stale import orphans
-from ..course.confinement import configure_kernels
 from ..course.folder import Course
 from ..execute.box import why_unconfinable
+from ..execute.configure import configure_kernels
 from ..execute.kernels import Kernels
-from .findings import say_findings
-from .terminal import count, progress, say
+from ..words import count
+from .common.findings import say_findings
+from .common.terminal import progress, say
 
 
 def run(folder: Path, name: str | None, mutate: bool = False) -> int:

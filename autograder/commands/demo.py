@@ -3,14 +3,15 @@ from contextlib import chdir, closing, redirect_stdout
 from io import StringIO
 from pathlib import Path
 
-from ..course.build import built_assignment
-from ..course.bundle import copy_course
+from ..course import sample_class
 from ..course.folder import Course
+from ..course.starter import copy_course
 from ..execute.box import why_unconfinable
 from ..execute.kernels import Kernels
-from . import build, export, feedback, grade, report, sample_class
-from .results import standing
-from .terminal import say
+from ..release.build import built_assignment
+from . import build, export, feedback, grade, report
+from .common.results import standing
+from .common.terminal import say
 
 _UNIT = "01-correlation"
 _DOWNLOAD, _GRADE_FILE = Path("download.zip"), Path("grades-blackboard.csv")

@@ -5,17 +5,18 @@ from nbgrader import api
 from ..course.assignment import Assignment
 from ..course.folder import Course
 from ..course.late_policy import lms_zone
+from ..download.worksheet import Times, note_times
 from ..errors import CannotStart
 from ..files import write_atomically
 from ..lms.grade_file import GradeFile, read_grade_file
-from ..lms.matching import Roster
-from ..lms.worksheet import Times, note_times
+from ..lms.roster import Roster
+from ..lms.systems import MOODLE
 from ..publish.export import grades_csv
 from ..publish.fill import choose_column, fill, scale_factor
-from ..record.hand_ins import MOODLE
-from .results import load_results, open_assignment, standing
-from .summary import say_holds, say_late, say_list, say_standing
-from .terminal import count, say
+from ..words import count
+from .common.results import load_results, open_assignment, standing
+from .common.summary import say_holds, say_late, say_list, say_standing
+from .common.terminal import say
 
 
 def run(folder: Path, name: str, output: Path) -> int:

@@ -1,10 +1,11 @@
 from pathlib import Path
 
-from ..publish.feedback import write_feedback
-from ..publish.feedback_zip import UPLOAD_WITH, receiving_system, write_feedback_zip
-from .results import load_results
-from .summary import export_advice, say_holds, say_list
-from .terminal import count, progress, say
+from ..publish.feedback.page import write_feedback
+from ..publish.feedback.upload import UPLOAD_WITH, receiving_system, write_feedback_zip
+from ..words import count
+from .common.results import load_results
+from .common.summary import export_advice, say_holds, say_list
+from .common.terminal import progress, say
 
 
 def run(folder: Path, name: str, zip_path: Path | None = None) -> int:

@@ -2,20 +2,20 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ..classroom import Classroom
-from ..course.build import built_assignment
-from ..course.confinement import configure_kernels
 from ..course.folder import Course
 from ..course.late_policy import lms_zone
+from ..download.listing import open_download
+from ..download.take_in import earlier_attempts
+from ..download.worksheet import note_times, require_times
 from ..errors import CannotStart
 from ..execute.capacity import default_jobs
+from ..execute.configure import configure_kernels
 from ..execute.kernels import Kernels
-from ..lms.download import open_download
 from ..lms.grade_file import read_grade_file
-from ..lms.take_in import earlier_attempts
-from ..lms.worksheet import note_times, require_times
 from ..record.results import Result, read_results
-from .download import refuse_own_folders, take_in
-from .summary import (
+from ..release.build import built_assignment
+from ..words import count
+from .common.summary import (
     export_advice,
     say_edits,
     say_holds,
@@ -24,7 +24,8 @@ from .summary import (
     say_notes,
     say_standing,
 )
-from .terminal import count, progress, say
+from .common.terminal import progress, say
+from .grade_download import refuse_own_folders, take_in
 
 
 def run(

@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from ..files import write_atomically
-from ..publish.gradescope import gradescope_zip
-from .results import open_assignment
-from .summary import say_edits
-from .terminal import say
+from ..gradescope.package import gradescope_zip
+from .common.results import open_assignment
+from .common.summary import say_edits
+from .common.terminal import say
 
 
 def run(folder: Path, name: str, output: Path, memory_mb: int, minutes: int) -> int:

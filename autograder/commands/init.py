@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from ..course.bundle import copy_course
-from .terminal import say
+from ..course.starter import copy_course
+from .common.terminal import say
 
 
 def run(destination: Path) -> int:

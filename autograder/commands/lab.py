@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..course.exchange import provide_exchange
 from ..course.folder import Course
-from ..course.shared import copy_shared_files
-from .terminal import say
+from ..release.shared import copy_shared_files
+from .common.terminal import say
 
 _OWN_ROOT = ("--notebook-dir", "--ServerApp.root_dir")
 

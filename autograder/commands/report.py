@@ -1,11 +1,12 @@
 from pathlib import Path
 
+from ..download.hand_ins import read_unplaced
 from ..files import write_atomically
 from ..publish.report import common_mistakes, report_page
-from ..record.hand_ins import read_unplaced
-from .results import load_results
-from .summary import say_standing
-from .terminal import count, say
+from ..words import count
+from .common.results import load_results
+from .common.summary import say_standing
+from .common.terminal import say
 
 
 def run(folder: Path, name: str, output: Path | None = None) -> int:

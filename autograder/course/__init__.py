@@ -1,1 +1,1 @@
-"""The instructor's side: settings, folders, and building releases from source."""
+"""What a course is: its settings, folders, assignments and lessons."""

@@ -20,6 +20,10 @@ from traitlets.config import Application, Config
 from ..errors import CannotStart
 from .settings import Autograder
 
+# nbgrader's exchange puts these in a submission's folder.
+TIMESTAMP_FILE = "timestamp.txt"
+STAMP_FILES = (TIMESTAMP_FILE, "submission_secret.txt")
+
 QUIET_LOG = logging.getLogger("autograder.nbgrader")
 QUIET_LOG.addHandler(logging.NullHandler())
 QUIET_LOG.propagate = False

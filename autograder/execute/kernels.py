@@ -12,10 +12,10 @@ from tempfile import mkdtemp
 from typing import TYPE_CHECKING
 
 from ..cells import Json
+from ..course.imports import imported_in
 from ..errors import Held
 from ..files import remove_folder, write_files
 from .box import Box, base_environment, font_cache, home_environment, installation
-from .imports import imported_in
 from .kernel import Kernel
 from .warm import WarmProcess
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from ..cells import Cell
-from .folder import STAMP_FILES, Submission, unzipped
+from ..course.folder import STAMP_FILES
+from .folder import Submission, unzipped
 from .notebook import Unreadable, read_notebook
 
 

@@ -13,7 +13,6 @@ from ..errors import Held
 
 MAX_BYTES = 250_000_000
 MAX_FILES = 10_000
-STAMP_FILES = ("timestamp.txt", "submission_secret.txt")
 CLUTTER = (
     *("__MACOSX", "._*", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", "*.pyc"),
     *(".git", ".venv", "venv", ".virtual_documents", "node_modules", ".ipynb_checkpoints"),

@@ -1,1 +1,1 @@
-"""The files that a learning management system (LMS) gives out and takes back."""
+"""What each learning management system (LMS) writes in its grade file, and how to read it."""

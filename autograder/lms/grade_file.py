@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import CannotStart
-from ..record.hand_ins import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
 from .sheet import SEPARATORS, Row, Sheet
+from .systems import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
 
 # What a column holds, by its heading in lower case with only letters kept.
 _HEADINGS = {

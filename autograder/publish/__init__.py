@@ -1,1 +1,1 @@
-"""What people read: feedback pages and grade files."""
+"""The last stage, which people read: feedback, the class report and grade files."""

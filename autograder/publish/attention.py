@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from ..record.results import Result
-from .export import number
+from ..words import number
 
 Notes = list[tuple[str, str]]  # who, and what to say of them
 

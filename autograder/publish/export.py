@@ -6,12 +6,9 @@ from collections.abc import Iterable
 
 from ..course.assignment import Assignment
 from ..record.results import Result
+from ..words import number
 
 _FIXED = ("student", "score", "max_score", "status")
-
-
-def number(value: float | None) -> str:
-    return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
 
 
 def as_text(cell: str) -> str:

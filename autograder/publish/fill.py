@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from ..course.assignment import Assignment
 from ..errors import CannotStart
 from ..lms.grade_file import Column, GradeFile, read_number
-from ..lms.matching import match_rows
 from ..lms.sheet import Row
 from ..record.results import Result
+from ..words import number
 from .attention import Notes
-from .export import number
+from .matching import match_rows
 
 _EXCUSED = ("ex", "excused", "exempt", "exempted", "n/a")
 _WAITING = {

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from ..course.assignment import Assignment
 from ..record.results import Question, Result
+from ..words import number
 from . import attention
-from .export import number
 from .markup import TEMPLATES
 
 _NAMED = re.compile(r"(?:^|: )It looks as if (.+?)\.?$", re.MULTILINE)

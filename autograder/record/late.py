@@ -8,10 +8,11 @@ from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import Connection, Table, func, select
 
+from ..course.facts import read_facts, write_facts
 from ..course.folder import QUIET_LOG, Course
 from ..course.late_policy import LatePolicy, in_utc, late_policy, lms_zone
-from .facts import read_facts, write_facts
-from .hand_ins import CANVAS, MOODLE, HandIn, read_hand_ins
+from ..download.hand_ins import HandIn, read_hand_ins
+from ..lms.systems import CANVAS, MOODLE
 
 _ASSIGNMENTS: Table = api.Assignment.__table__
 _SUBMISSIONS: Table = api.SubmittedAssignment.__table__

@@ -10,8 +10,8 @@ from sqlalchemy import Connection, select
 
 from ..course.assignment import Assignment
 from ..course.folder import Course
+from ..download.hand_ins import HandIn, other_assignments_participants, read_hand_ins
 from .freshness import is_current
-from .hand_ins import HandIn, other_assignments_participants, read_hand_ins
 from .late import Lateness, apply_late_penalties, is_under_policy
 from .ledger import Entry, can_record, read_entries
 

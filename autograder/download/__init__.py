@@ -1,0 +1,1 @@
+"""The first stage: from an LMS's download, or a plain folder, into `submitted/`."""

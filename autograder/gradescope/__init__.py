@@ -1,0 +1,1 @@
+"""The same grading, packed to run inside Gradescope."""

@@ -1,0 +1,98 @@
+"""An autograder for Gradescope: this package, one built assignment, and two scripts."""
+
+import io
+import json
+import stat
+import sys
+import zipfile
+from contextlib import suppress
+from dataclasses import asdict
+from importlib import metadata
+
+from jinja2 import Environment, PackageLoader
+from nbgrader.preprocessors import Execute, LimitOutput
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from ..cells import Json
+from ..course.assignment import Assignment
+from ..course.folder import Course
+from ..course.imports import imported_in
+from ..course.wheel import DISTRIBUTION, package_files
+from ..errors import CannotStart
+
+GRADER_MB = 300  # what the grader and its warm process need, beside the kernel
+_SCRIPTS = Environment(loader=PackageLoader(__package__, "scripts"), keep_trailing_newline=True)
+
+
+def gradescope_zip(course: Course, assignment: Assignment, memory_mb: int, minutes: int) -> bytes:
+    if foreign := [master.name for master in assignment.masters if not master.is_python]:
+        raise CannotStart(f"{foreign[0]} is not in Python. Grade it with `autograder grade`.")
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    scripts = {
+        name: _SCRIPTS.get_template(name).render(python=python).encode()
+        for name in ("setup.sh", "run_autograder")
+    }
+    description = {
+        "name": assignment.name,
+        "masters": [asdict(master) for master in assignment.masters],
+        "solutions": {
+            m.name: list(map(asdict, assignment.solution(m))) for m in assignment.masters
+        },
+        "support": list(assignment.support),
+        "students_own": list(assignment.students_own),
+        "config": _config(course, memory_mb, minutes),
+    }
+    modules = [name.removesuffix(".*") for name in imported_in(assignment.source)]
+    files = {
+        "requirements.txt": "".join(f"{line}\n" for line in _requirements(assignment)).encode(),
+        "imports/warm_up.py": "".join(f"import {name}\n" for name in modules).encode(),
+        "private/assignment.json": json.dumps(description).encode(),
+        **{
+            f"private/files/{name}": content
+            for name, content in (assignment.support | assignment.students_own).items()
+        },
+        **{f"package/{name}": content for name, content in package_files().items()},
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in (scripts | files).items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or the permissions are ignored
+            entry.external_attr = (stat.S_IFREG | (0o755 if name in scripts else 0o644)) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _config(course: Course, memory_mb: int, minutes: int) -> Json:
+    settings, execute = course.settings, Execute(config=course.config)
+    return {
+        "Autograder": {
+            "memory_mb": min(settings.memory_mb, memory_mb - GRADER_MB),
+            # The notebook runs twice, and Gradescope gives 0 to a run that outlasts its limit.
+            "submission_seconds": minutes * 60 * 0.4,
+            **{
+                name: getattr(settings, name)
+                for name in ("file_mb", "warm_kernels", "allow_network", "environment")
+            },
+        },
+        "Execute": {"timeout": execute.timeout, "extra_arguments": list(execute.extra_arguments)},
+        "LimitOutput": {"max_lines": LimitOutput(config=course.config).max_lines},
+        "CourseDirectory": {"ignore": list(course.directory.ignore)},
+    }
+
+
+def _requirements(assignment: Assignment) -> list[str]:
+    """The grader's packages and the assignment's, at the versions installed here."""
+    wanted = map(Requirement, metadata.requires(DISTRIBUTION) or ())
+    lines: dict[str, str] = {
+        canonicalize_name(r.name): str(r) for r in wanted if "extra" not in str(r.marker)
+    }
+    owners = metadata.packages_distributions()
+    for module in imported_in(assignment.source):
+        names = map(canonicalize_name, owners.get(module.partition(".")[0], ()))
+        lines |= {name: name for name in names if name != DISTRIBUTION}
+    for name in lines:
+        with suppress(metadata.PackageNotFoundError):  # it is needed on Linux alone
+            lines[name] = f"{name}=={metadata.version(name).partition('+')[0]}"
+    return sorted(lines.values())

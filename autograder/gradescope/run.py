@@ -1,0 +1,164 @@
+"""Grades one submission inside Gradescope: `python -m autograder.gradescope.run ROOT`.
+
+The notebook runs first against the tests as released, for what the student sees at once. That
+kernel is given nothing hidden, so it has nothing to leak. A second run gives the marks.
+"""
+
+import json
+import os
+import sys
+import time
+import traceback
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TextIO
+
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from ..cells import Cell, Json
+from ..course.assignment import Assignment, Master
+from ..course.folder import QUIET_LOG, Course
+from ..errors import Held
+from ..execute.box import why_unconfinable
+from ..execute.configure import configure_kernels
+from ..execute.kernels import Kernels
+from ..grading import GradedNotebook, Grader
+from ..intake.folder import Submission, read_submission
+
+_NOBODY = 65534
+_NO_MARK = "This is not a mark: your work could not be graded."
+
+
+@dataclass(frozen=True)
+class _Packed(Assignment):
+    """An assignment held wholly in memory, as its files are shut away before any code runs."""
+
+    solutions: dict[str, list[Cell]]
+
+    def solution(self, master: Master) -> list[Cell]:
+        return self.solutions.get(master.name, [])
+
+    def as_released(self) -> "_Packed":
+        masters = tuple(
+            replace(m, recorded={name: cell.source for name, cell in m.by_grade_id.items()})
+            for m in self.masters
+        )
+        return replace(self, masters=masters, solutions={})
+
+
+def main(root: Path) -> None:
+    started = time.monotonic()
+    (root / "results").mkdir(exist_ok=True)
+    with (root / "results" / "results.json").open("w", encoding="utf-8") as file:
+        _write(file, _not_graded("It ran out of time or memory. Tell your instructor."))
+        try:
+            results = _grade(root)
+        except Exception:
+            traceback.print_exc()
+            results = _not_graded("The grader failed. Tell your instructor.")
+        _write(file, results | {"execution_time": round(time.monotonic() - started)})
+
+
+def _grade(root: Path) -> Json:
+    assignment, config = _unpack(root / "source" / "private")
+    directory = CourseDirectory(config=config, root=str(root), log=QUIET_LOG)
+    course, unconfined = Course(config, directory), bool(why_unconfinable())
+    try:
+        submission = read_submission(root / "submission", directory.ignore)
+    except Held as reason:
+        return _held(reason)
+    if unconfined and not _give_up_rights(root):
+        print(f"Student code cannot be kept from the tests: {why_unconfinable()}. Run as root.")
+        return _not_graded("The grader is not set up safely. Tell your instructor.")
+    with closing(Kernels()) as kernels:
+        configure_kernels(kernels, course, unconfined)
+        kernels.warm_up(root / "source" / "imports")
+        return _run_twice(assignment, kernels, submission)
+
+
+def _run_twice(assignment: _Packed, kernels: Kernels, submission: Submission) -> Json:
+    try:
+        visible = Grader(assignment.as_released(), kernels).grade(submission)
+    except Held as reason:
+        return _held(reason)
+    shown = [test for notebook in visible for test in _tests(assignment, notebook, False)]
+    try:
+        full = Grader(assignment, kernels).grade(submission)
+    except Held as reason:  # it could quote a hidden test, so only staff see it
+        print(reason)
+        return _not_graded("Tell your instructor, who can see why.") | {"tests": shown}
+    print(*(warning for notebook in full for warning in notebook.warnings), sep="\n")
+    lines = ["These checks are the ones in your notebook. Your marks appear when published."]
+    lines += [repair for notebook in visible for repair in notebook.repairs]
+    marks = [test for notebook in full for test in _tests(assignment, notebook, True)]
+    return {"output": "\n".join(lines), "tests": shown + marks}
+
+
+def _tests(assignment: Assignment, notebook: GradedNotebook, is_marked: bool) -> list[Json]:
+    tests = []
+    prefix = f"{notebook.master.name}/" if len(assignment.masters) > 1 else ""
+    for cell in notebook.master.cells:
+        has_visible_part = any(not line.lstrip().startswith("#") for line in cell.lines)
+        if not (cell.is_test and cell.points and (is_marked or has_visible_part)):
+            continue
+        mark = notebook.marks.by_id[cell.grade_id]
+        test: Json = {
+            "name": f"{prefix}{cell.grade_id}{'' if is_marked else ' (visible check)'}",
+            "status": "passed" if mark.score == cell.points else "failed",
+            "output": mark.explanation,
+            "visibility": "after_published" if is_marked else "visible",
+        }
+        tests.append(test | ({"score": mark.score, "max_score": cell.points} if is_marked else {}))
+    return tests
+
+
+def _unpack(private: Path) -> tuple[_Packed, Config]:
+    packed = json.loads((private / "assignment.json").read_bytes())
+    masters = tuple(
+        Master(**master | {"cells": tuple(Cell(**cell) for cell in master["cells"])})
+        for master in packed["masters"]
+    )
+    support, students_own = (
+        {name: (private / "files" / name).read_bytes() for name in packed[kind]}
+        for kind in ("support", "students_own")
+    )
+    solutions = {name: [Cell(**c) for c in cells] for name, cells in packed["solutions"].items()}
+    assignment = _Packed(packed["name"], private, masters, support, students_own, solutions)
+    return assignment, Config(packed["config"])
+
+
+def _give_up_rights(root: Path) -> bool:
+    """With no Landlock, become a user who can read neither the tests nor this process's memory."""
+    if sys.platform != "linux" or os.getuid() != 0:
+        return False
+    for name in ("source/private", "results"):
+        (root / name).chmod(0o700)
+    os.setgroups([])
+    os.setgid(_NOBODY)
+    os.setuid(_NOBODY)
+    os.environ["HOME"] = "/nonexistent"
+    return True
+
+
+def _held(reason: Held) -> Json:
+    print(reason)
+    cause = str(reason).rpartition(". ")[0] or str(reason)  # the rest advises the instructor
+    return _not_graded(f"{cause}. Submit it again, or tell your instructor.")
+
+
+def _not_graded(advice: str) -> Json:
+    """Gradescope has no way to leave a score blank."""
+    return {"score": 0, "output": f"{_NO_MARK} {advice}", "extra_data": {"status": "held"}}
+
+
+def _write(file: TextIO, results: Json) -> None:
+    file.seek(0)
+    file.truncate()
+    json.dump(results | {"output_format": "text", "stdout_visibility": "hidden"}, file, indent=1)
+    file.flush()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,61 @@
+"""Looks up the rows of a grade file by the ids and names that a student goes by."""
+
+import re
+import unicodedata
+from collections import defaultdict
+
+from .grade_file import GradeFile
+from .sheet import Row
+
+
+class Roster:
+    """Each lookup gives every row that fits, so that the caller can refuse to guess."""
+
+    def __init__(self, file: GradeFile) -> None:
+        self._rows: dict[tuple[str, object], list[Row]] = defaultdict(list)
+        for row in file.students:
+            keys: set[tuple[str, object]] = {("any", _plain_id(key)) for key in file.ids(row)}
+            keys.add(("own", _plain_id(file.lms_id(row))))
+            keys.add(("mailbox", file.cell(row, "email").partition("@")[0].casefold()))
+            keys |= {
+                ("name", name_words(file.name(row))),
+                ("group", name_words(file.cell(row, "group"))),
+            }
+            for key in keys:
+                if key[1]:
+                    self._rows[key].append(row)
+
+    def with_lms_id(self, text: str) -> list[Row]:
+        return self._rows.get(("own", _plain_id(text)), [])
+
+    def with_any_id(self, text: str) -> list[Row]:
+        return self._rows.get(("any", _plain_id(text)), [])
+
+    def with_id(self, text: str) -> list[Row]:
+        return self.with_lms_id(text) or self.with_any_id(text)
+
+    def with_mailbox(self, text: str) -> list[Row]:
+        return self._rows.get(("mailbox", text.casefold()), [])
+
+    def named(self, name: str) -> list[Row]:
+        return self._rows.get(("name", name_words(name)), [])
+
+    def in_group(self, name: str) -> list[Row]:
+        return self._rows.get(("group", name_words(name)), [])
+
+
+def name_words(text: str) -> tuple[str, ...]:
+    """A name without its accents, case, punctuation or order."""
+    letters = "".join(
+        c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
+    )
+    return tuple(sorted(re.findall(r"[^\W_]+", re.sub("['’`]", "", letters.casefold()))))
+
+
+def _plain_id(text: str) -> str:
+    """A spreadsheet takes an id for a number: it drops zeros at the front, and adds a format."""
+    text = text.lstrip("#").casefold()
+    if re.fullmatch(r"\d{1,3}([,. ])\d{3}(\1\d{3})*", text):
+        text = re.sub(r"\D", "", text)
+    text = re.sub(r"^(\d+)[.,]00?$", r"\1", text)
+    return text.lstrip("0") or text if text.isdecimal() else text

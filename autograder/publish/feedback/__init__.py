@@ -1,0 +1,1 @@
+"""A student's feedback: as a page, as a notebook, and zipped for an LMS."""

@@ -1,0 +1,1 @@
+"""The way out to students: building `release/` from `source/`, and refusing what would leak."""

@@ -1,0 +1,116 @@
+"""source/ to release/ and the gradebook. Both change together, or neither does."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import chdir
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from nbgrader.api import Gradebook
+from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
+
+from ..course.assignment import Assignment, NotBuilt, load_assignment
+from ..course.folder import QUIET_LOG, Course
+from ..errors import CannotStart
+from ..files import remove_folder, replacing_folder
+from .backup import back_up
+from .generate import generate
+from .proofread import source_notebooks
+from .register import Changes, register
+from .shared import copy_shared_files
+
+
+@dataclass(frozen=True)
+class Built:
+    changes: Changes
+    backup: Path | None
+
+
+class WouldDropMarks(CannotStart):
+    def __init__(self, name: str, losses: dict[str, set[str]]) -> None:
+        cells = ", ".join(
+            f"{cell} ({len(who)} student{'s' * (len(who) > 1)})" for cell, who in losses.items()
+        )
+        self.problem = f"{name} no longer has these cells, which hold manual marks or comments: "
+        self.problem += f"{cells}."
+        super().__init__(
+            f"{self.problem} Put them back under the same ids, or run "
+            f"`autograder build {name} --yes` to drop them."
+        )
+
+
+def build(course: Course, name: str, drop_marks: bool = False) -> Built:
+    """Raises Refused or WouldDropMarks, having changed nothing."""
+    settings = _nbgrader_settings(course, name)
+    with chdir(course.root):
+        settings.run_pre_convert_hook()
+    copy_shared_files(course, name)
+    with TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True) as scratch:
+        draft = Path(scratch, "new")
+        editions = generate(course, name, draft)
+        with course.gradebook() as gradebook:
+            if not settings.create_assignment:
+                _require_listed(gradebook, name)
+            changes, backup = register(gradebook, name, editions), None
+            if changes.losses and not drop_marks:
+                raise WouldDropMarks(name, changes.losses)
+            if changes:
+                gradebook.db.rollback()  # a large change locks out the reader that makes the copy
+                backup = back_up(gradebook.engine, course.root)
+                register(gradebook, name, editions)
+            _publish(draft, course.release(name), gradebook.db.commit)
+    settings.set_permissions(name, ".")
+    with chdir(course.root):
+        settings.run_post_convert_hook()
+    return Built(changes, backup)
+
+
+def _nbgrader_settings(course: Course, name: str) -> GenerateAssignment:
+    directory = CourseDirectory(config=course.config, log=QUIET_LOG)
+    directory.root, directory.assignment_id, directory.student_id = str(course.root), name, "."
+    converter = GenerateAssignment(coursedir=directory, config=course.config, log=QUIET_LOG)
+    converter.notebooks = list(map(str, source_notebooks(course, name)))
+    return converter
+
+
+def _require_listed(gradebook: Gradebook, name: str) -> None:
+    if all(assignment.name != name for assignment in gradebook.assignments):
+        raise CannotStart(
+            f"{name} is not in the gradebook, and this course does not add assignments by itself. "
+            f"Run `nbgrader db assignment add {name}`."
+        )
+
+
+def _publish(draft: Path, release: Path, commit: Callable[[], None]) -> None:
+    earlier = draft.with_name("old")
+    if release.exists():
+        shutil.copytree(release, earlier, symlinks=True)
+    _replace(release, draft)
+    try:
+        commit()
+    except BaseException:
+        if earlier.exists():
+            _replace(release, earlier)
+        else:
+            remove_folder(release)
+        raise
+
+
+def _replace(folder: Path, content: Path) -> None:
+    with replacing_folder(folder) as new:
+        shutil.copytree(content, new, symlinks=True, dirs_exist_ok=True)
+
+
+def built_assignment(course: Course, name: str) -> Assignment:
+    """The assignment, built first if need be: a fresh clone has no gradebook."""
+    copy_shared_files(course, name)
+    with course.gradebook() as gradebook:
+        try:
+            return load_assignment(course, gradebook, name)
+        except NotBuilt:
+            pass
+    build(course, name)
+    with course.gradebook() as gradebook:
+        return load_assignment(course, gradebook, name)

@@ -1,0 +1,71 @@
+"""Files with one home, such as data sets, which each assignment that uses them gets a copy of."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..course.assignment import read_cells
+from ..course.folder import Course
+from ..errors import CannotStart
+from ..files import write_atomically
+from .findings import Finding
+from .proofread import source_notebooks
+
+
+def copy_shared_files(course: Course, name: str) -> None:
+    """Give the assignment a fresh copy of each shared file that its code names or imports."""
+    shared = _originals(course)
+    try:
+        notebooks = [read_cells(path)[0] for path in source_notebooks(course, name) if shared]
+    except CannotStart:
+        return  # the build says which notebook cannot be read
+    code = "\n".join(cell.source for cells in notebooks for cell in cells if cell.kind == "code")
+    for path in shared:
+        copied, receipt = course.source(name) / path.name, _receipts(course, name) / path.name
+        if _names(code, path):
+            if not copied.exists() or copied.read_bytes() != path.read_bytes():
+                write_atomically(copied, path.read_bytes())
+                write_atomically(receipt, b"")
+        elif receipt.exists() and copied.exists() and copied.read_bytes() == path.read_bytes():
+            copied.unlink()  # or it would be released from here, and not from a fresh clone
+            receipt.unlink()
+
+
+def withhold_unnamed(course: Course, release: Path) -> None:
+    """Take out of a release each shared file that only hidden tests or solutions name."""
+    texts = [cell.source for path in release.glob("*.ipynb") for cell in read_cells(path)[0]]
+    for path in _originals(course):
+        scripts = (script for script in release.glob("*.py") if script.name != path.name)
+        code = [script.read_text("utf-8", errors="replace") for script in scripts]
+        if not _names("\n".join([*texts, *code]), path):
+            (release / path.name).unlink(missing_ok=True)
+
+
+def lost_originals(course: Course, name: str) -> Iterator[Finding]:
+    """A copy that outlives its original works here, and is missing from every other clone."""
+    originals = {path.name for path in _originals(course)}
+    for receipt in sorted(_receipts(course, name).glob("*")):
+        if (
+            receipt.name not in originals
+            and (copied := course.source(name) / receipt.name).exists()
+        ):
+            yield Finding(
+                course.show(copied),
+                "",
+                "It is a copy of a shared file that is now missing.",
+                f"Put the original back. If this is now its home, delete {course.show(receipt)}.",
+            )
+
+
+def _names(text: str, path: Path) -> bool:
+    word = path.stem if path.suffix == ".py" else path.name
+    return bool(re.search(rf"(?<![\w.-]){re.escape(word)}\b", text))
+
+
+def _originals(course: Course) -> list[Path]:
+    return [path for pattern in course.settings.shared_files for path in course.root.glob(pattern)]
+
+
+def _receipts(course: Course, name: str) -> Path:
+    """An empty file for each copy that we made, so that no file of the instructor's is removed."""
+    return course.root / ".autograder" / "copied" / name
