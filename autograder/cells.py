@@ -65,6 +65,10 @@ class Cell:
         return tuple(line.rstrip() for line in self.source.split("\n") if line.strip())
 
 
+def language(kernelspec: Json) -> str:
+    return str(kernelspec.get("language", "python")).lower()
+
+
 def parse(source: str) -> ast.Module | None:
     """A code cell's syntax tree, with IPython's magics masked. None where it is not Python."""
     for text in (source, _MAGIC.sub(r"\1pass", source)):

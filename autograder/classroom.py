@@ -7,11 +7,10 @@ from itertools import islice
 from typing import TypeVar
 
 from nbgrader.api import Gradebook
-from nbgrader.converters import Autograde
 from nbgrader.utils import parse_utc
 
 from .course.assignment import Assignment
-from .course.folder import STAMP_FILES, Course
+from .course.folder import STAMP_FILES, TIMESTAMP_FILE, Course
 from .errors import CannotStart, Held
 from .execute.kernels import Kernels
 from .grading import GradedNotebook, Grader
@@ -25,7 +24,7 @@ Outcome = TypeVar("Outcome")
 _Graded = tuple[list[GradedNotebook], dict[str, bytes], datetime | None, str]
 
 
-def in_parallel(
+def _in_parallel(
     work: Callable[[Item], Outcome], items: Iterable[Item], jobs: int
 ) -> Iterator[tuple[Item, "Future[Outcome]"]]:
     """Yield each item as it finishes. Few are in hand at once, so memory stays flat."""
@@ -50,7 +49,7 @@ class Classroom:
         self._course, self._assignment = course, assignment
         self._grader = Grader(assignment, kernels)
         self.recorder = Recorder(course, gradebook, assignment)
-        self._may_enrol = Autograde(coursedir=course.directory, config=course.config).create_student
+        self._may_enrol = course.autograde.create_student
 
     def needs_grading(self, student: str) -> bool:
         entry = self.recorder.entries.get(student)
@@ -64,7 +63,7 @@ class Classroom:
 
     def grade(self, students: list[str], jobs: int) -> Iterator[str]:
         """Yield each student once their marks, or their hold, are stored."""
-        for student, outcome in in_parallel(self._grade_one, filter(can_record, students), jobs):
+        for student, outcome in _in_parallel(self._grade_one, filter(can_record, students), jobs):
             try:
                 self.recorder.record(student, *outcome.result())
             except (Held, CannotStart) as reason:
@@ -83,7 +82,7 @@ class Classroom:
         folder = self._course.submitted(student, self._assignment.name)
         submission = read_submission(folder, self._course.directory.ignore)
         stamps = {name: submission.files[name] for name in STAMP_FILES if name in submission.files}
-        timestamp = self._timestamp(stamps.get("timestamp.txt", b""))
+        timestamp = self._timestamp(stamps.get(TIMESTAMP_FILE, b""))
         graded = self._grader.grade(submission)
         return graded, stamps, timestamp, fingerprint(self._assignment, submission)
 

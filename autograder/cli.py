@@ -9,6 +9,7 @@ import click
 
 from .commands.common.terminal import printable
 from .errors import CannotStart
+from .quick_imports import skip_unused_parser
 
 _FOLDER = click.Path(path_type=Path)
 _FILE = click.Path(path_type=Path, dir_okay=False)
@@ -250,8 +251,7 @@ def bundle(assignments: tuple[str, ...], output: Path) -> int:
 
 
 def main() -> None:
-    # jsonschema spends over a second building this parser for a format that notebooks never use.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    skip_unused_parser()
     gc.set_threshold(50_000)  # importing nbgrader makes many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -1,9 +1,10 @@
 """Putting files in place so that a crash leaves the old version or the new, never half."""
 
+import itertools
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -44,6 +45,12 @@ def replacing_folder(folder: Path) -> Iterator[Path]:
     finally:
         remove_folder(draft)
     remove_folder(old)
+
+
+def first_unused(path_with: Callable[[str], Path]) -> Path:
+    """`path_with` is given "", and then "-2", "-3" and so on."""
+    numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    return next(path for path in map(path_with, numbers) if not path.exists())
 
 
 def write_files(folder: Path, files: dict[str, bytes]) -> None:

@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from .course.assignment import Assignment, Master
+from .course.assignment import Assignment, Master, answers_in
 from .errors import Held
 from .execute.kernels import Kernels
 from .execute.outputs import CellRun
@@ -12,7 +12,7 @@ from .execute.run import NotebookRunner
 from .intake.find import Found, find_notebooks
 from .intake.folder import Submission
 from .intake.workspace import working_files
-from .restore import Restored, restore
+from .restore import Restored, restore, with_answers
 from .score.blame import assign_blame
 from .score.marks import Marks, nothing_handed_in, score
 from .score.tampering import tampering_notes
@@ -118,15 +118,9 @@ class Grader:
     ) -> GradedNotebook:
         libraries = self._kernels.installed_modules
         files, repairs = working_files(self.assignment.support, notebook.neighbours, libraries)
-        steps = {
-            index: (placed.cell.source, placed.role)
-            for index, placed in enumerate(restored.cells)
-            if placed.cell.kind == "code" and placed.cell.lines
-        }
-        ran = runner.run(list(steps.values()), master.kernelspec, files)
-        runs = dict(zip(steps, ran, strict=True))
+        runs = runner.run(restored.steps, master.kernelspec, files)
         marks = score(master, restored, runs)
-        assign_blame(master, ran, marks, lambda: self._run_solution(master))
+        assign_blame(master, list(runs.values()), marks, lambda: self._run_solution(master))
         warnings = marks.notes + tampering_notes(restored)
         repairs = [*restored.notes, *repairs]
         for index, run in runs.items():
@@ -138,11 +132,10 @@ class Grader:
     def _run_solution(self, master: Master) -> list[CellRun]:
         with self._lock:
             if master.name not in self._solution_runs:
-                cells = [cell for cell in self.assignment.solution(master) if cell.kind == "code"]
-                steps = [(cell.source, "given") for cell in cells if cell.lines]
-                files = self.assignment.support | self.assignment.students_own
+                solution, files = self.assignment.solution(master), self.assignment.solution_files
+                steps = with_answers(master, answers_in(solution)).steps if solution else {}
                 runs = NotebookRunner(self._kernels).run(steps, master.kernelspec, files)
-                self._solution_runs[master.name] = runs
+                self._solution_runs[master.name] = list(runs.values())
         return self._solution_runs[master.name]
 
 

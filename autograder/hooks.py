@@ -22,7 +22,7 @@ from .execute.configure import configure_kernels
 from .execute.kernels import Kernels
 from .publish.feedback.page import add_missing_stamps, feedback_page
 from .record.late import apply_late_penalties
-from .record.results import read_results
+from .record.reading import read_results
 from .release.build import build, built_assignment
 from .release.findings import Refused
 from .release.generate import Generate
@@ -77,7 +77,7 @@ class Grade(NbGraderPreprocessor):  # type: ignore[misc]
         converter, ids = self.parent.parent, resources["nbgrader"]
         course, student = _course_of(converter), ids["student"]
         # The first notebook's turn grades them all.
-        if converter.notebooks[0].endswith(f"{ids['notebook']}.ipynb"):
+        if Path(converter.notebooks[0]).stem == ids["notebook"]:
             with course.locked(), closing(Kernels()) as kernels:
                 assignment = built_assignment(course, ids["assignment"])
                 configure_kernels(kernels, course, unconfined=False)

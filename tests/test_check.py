@@ -179,3 +179,11 @@ def test_mutation_shows_survivors_until_each_is_caught_or_judged(tmp_path):
     output = course.autograder("check", "--mutate")
     assert "equivalent. It adds 0." in output
     assert "1 earned full marks, with 1 listed as equivalent" in output
+
+
+def test_students_work_is_never_run_as_a_lesson(new_course):
+    course = new_course('c.Autograder.lessons = "."')
+    trace = course.root / "it-ran"
+    course.submit("ann", course.work(double_answer=f"open({str(trace)!r}, 'w').close()"))
+    said = course.autograder("check", status=None)
+    assert not trace.exists() and "ps1: sound (1 solution)" in said

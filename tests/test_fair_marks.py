@@ -8,7 +8,8 @@ from types import SimpleNamespace
 import accidents
 import nbformat
 import pytest
-from courses import RIGHT, cell_of, code, prose
+from courses import RIGHT, SmallCourse, cell_of, code, given, prose
+from nbformat import v4
 
 WRONG_ROOT = "def root(x):\n    return -1"
 ROOT = 6  # the index of root_answer; its test follows
@@ -395,3 +396,26 @@ def test_autograded_notebooks_are_valid_and_small(warm):
         nbformat.validate(notebook)
         MetadataValidator().validate_nb(notebook)
         assert path.stat().st_size < 1_500_000
+
+
+def test_a_data_file_keeps_its_accents_in_a_zip_from_a_mac(course):
+    reads_it = "def root(x):\n    return x ** float(open('données.txt').read())"
+    files = {"ps1.ipynb": course.work(root_answer=reads_it), "donnXXXes.txt": b"0.5"}
+    content = zipped(files)
+    course.submit("ann", content.replace(b"XXX", "e\u0301".encode()), "work.zip")
+    course.autograder("grade", "ps1")
+    assert course.grades()["ann"]["score"] == "7"
+
+
+def test_a_file_that_the_header_needs_and_the_machine_lacks_is_no_students_zero(tmp_path):
+    course = SmallCourse(
+        tmp_path, config='c.IncludeHeaderFooter.header = "head.ipynb"', build=False
+    )
+    header = v4.new_notebook(cells=[given("offset", "OFFSET = int(open('offset.txt').read())")])
+    nbformat.write(header, tmp_path / "head.ipynb")
+    course.autograder("build")
+    course.submit("ann", course.work(double_answer="def double(x):\n    return 2 * x + OFFSET"))
+    assert "Your own solution also fails" in course.autograder("grade", "ps1", status=1)
+    (course.source / "offset.txt").write_text("0")
+    course.autograder("grade", "ps1")
+    assert course.grades()["ann"]["score"] == "7"

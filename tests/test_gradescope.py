@@ -5,7 +5,7 @@ import subprocess
 import zipfile
 
 import pytest
-from courses import SCRIPTS
+from courses import SCRIPTS, problem_set
 from downloads import scoring
 
 
@@ -72,3 +72,16 @@ def test_unreadable_work_is_reported_as_not_graded(packed, tmp_path):
     results = submit(packed, tmp_path, {"ps1.ipynb": "{cut"})
     assert results["extra_data"] == {"status": "held"}
     assert "not a mark" in results["output"] and "cut short" in results["output"]
+
+
+def test_data_that_only_hidden_tests_name_is_not_there_for_the_visible_run(new_course, tmp_path):
+    course, cells = new_course('c.Autograder.shared_files = ["*.txt"]'), problem_set()
+    (course.root / "secret.txt").write_text("31337")
+    cells[4].source = cells[4].source.replace("31337", "int(open('secret.txt').read())")
+    course.write_source(cells)
+    course.autograder("build")
+    course.autograder("gradescope", "ps1", "-o", "gs.zip")
+    prying = "def root(x):\n    raise ValueError(open('secret.txt').read())"
+    results = submit(course, tmp_path, {"ps1.ipynb": scoring(course, 7, root_answer=prying)})
+    assert [test["score"] for test in by_visibility(results, "after_published")] == [1, 0, 4]
+    assert "31337" not in json.dumps(by_visibility(results, "visible"))

@@ -7,9 +7,10 @@ from downloads import zipped
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.archives import File
 from autograder.download import listing
 from autograder.download.attempts import sort_download
-from autograder.download.listing import File, open_download
+from autograder.download.listing import open_download
 from autograder.errors import CannotStart
 from autograder.lms.times import is_day_first, read_time
 

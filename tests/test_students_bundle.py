@@ -91,7 +91,7 @@ def test_bundle_does_not_write_over_a_file_that_is_no_zip(course):
 @pytest.fixture
 def no_hub(monkeypatch, tmp_path):
     monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path))
-    monkeypatch.setattr(exchange, "_DEFAULT_ROOT", tmp_path / "exchange")
+    monkeypatch.setattr(exchange, "DEFAULT_EXCHANGE", tmp_path / "exchange")
     return tmp_path
 
 

@@ -1,16 +1,17 @@
 """Puts an assignment through every check, using all the cores."""
 
 import math
-from collections.abc import Callable, Iterable
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..classroom import in_parallel
 from ..course.answers import Equivalent, read_answers, read_equivalents
-from ..course.assignment import ANSWERS_FILE
-from ..course.folder import Course
+from ..course.folder import ANSWERS_FILE, Course
+from ..course.lessons import find_lessons
 from ..errors import CannotStart, Held
 from ..execute.capacity import default_jobs
 from ..execute.kernels import Kernels
@@ -64,11 +65,9 @@ class Checker:
         """A lesson belongs to the assignment that it or its folder is named after, or to ""."""
         names, lessons = self._course.assignments(), {}
         folder = self._course.root / self._settings.lessons
-        sources = {self._course.source(name) for name in names}
-        for path in sorted(folder.rglob("*.ipynb")) if self._settings.lessons else ():
+        for path in find_lessons(self._course):
             parts = path.relative_to(folder).with_suffix("").parts
-            if not any(part.startswith(".") for part in parts) and path.parent not in sources:
-                lessons[path] = next((part for part in parts if part in names), "")
+            lessons[path] = next((part for part in parts if part in names), "")
         return {name: [p for p in lessons if lessons[p] == name] for name in (*names, "")}
 
     def check_lessons(self, label: str, lessons: list[Path]) -> Report:
@@ -187,14 +186,14 @@ class Checker:
         for findings in self._run(jobs, f"Checking {report.name}"):
             report.findings += findings
 
-    def _run(self, jobs: "Iterable[Callable[[], Result]]", label: str) -> list[Result]:
+    def _run(self, jobs: Sequence[Callable[[], Result]], label: str) -> list[Result]:
         """The jobs' results, in the jobs' order. Those with a label get a progress bar."""
-        numbered = list(enumerate(jobs))
-        finished: Iterable[Any] = in_parallel(lambda job: job[1](), numbered, default_jobs())
-        if label:
-            finished = self._progress(finished, len(numbered), label)
-        results = {number: future.result() for (number, _), future in finished}
-        return [results[number] for number, _ in numbered]
+        pool = ThreadPoolExecutor(default_jobs())
+        try:
+            results = pool.map(operator.call, jobs)
+            return list(self._progress(results, len(jobs), label) if label else results)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _guarded(trial: Trial, job: Job) -> list[Finding]:

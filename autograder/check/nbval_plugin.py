@@ -3,16 +3,14 @@
 import json
 import os
 import re
-import sys
 from collections.abc import Generator
 from typing import Any
 
 import pytest
 
-# Loaded before nbval, whose jsonschema would spend over a second on a format that it never needs.
-sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+from ..quick_imports import skip_unused_parser
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+skip_unused_parser()  # this plugin is loaded before nbval
 
 
 @pytest.hookimpl(wrapper=True)
@@ -41,4 +39,4 @@ def _write(item: Any, name: str, message: str) -> None:
     """A blank name means that the cell ran, and its output differs from the saved one."""
     index = next(i for i, cell in enumerate(item.parent.nb.cells) if cell is item.cell)
     with open(os.environ["AUTOGRADER_NBVAL_REPORT"], "a", encoding="utf-8") as file:
-        print(json.dumps([index, name, _COLOUR.sub("", message)]), file=file)
+        print(json.dumps([index, name, message]), file=file)

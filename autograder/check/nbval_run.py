@@ -8,7 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jupyter_client.kernelspec import find_kernel_specs
+from nbconvert.filters import strip_ansi
 
+from ..cells import language
 from ..course.assignment import read_cells
 from ..errors import CannotStart
 from ..release.findings import Finding, cell_place
@@ -27,7 +29,7 @@ def run_nbval(path: Path, shown: str, compare: bool, cell_seconds: float) -> lis
     kernel = metadata.get("kernelspec", {})
     options = ["--nbval" if compare else "--nbval-lax", f"--nbval-cell-timeout={cell_seconds}"]
     if kernel.get("name") not in find_kernel_specs():
-        if kernel.get("language", "python") != "python":
+        if language(kernel) != "python":
             problem = f"Its kernel, {kernel.get('name')}, is not installed here."
             return [Finding(shown, "", problem, "Install it.")]
         options.append("--nbval-current-env")
@@ -69,6 +71,7 @@ def _pytest(path: Path, options: list[str]) -> tuple[list[tuple[int, str, str]],
 
 
 def _fault(name: str, message: str) -> Fault:
+    message = strip_ansi(message)
     if name:
         return error_fault(name, message)
     lines = [line[:160] for line in message.splitlines() if line.strip()][:12]

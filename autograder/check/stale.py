@@ -7,11 +7,10 @@ from pathlib import Path
 
 from nbgrader.utils import find_all_files
 
+from ..archives import CLUTTER
 from ..cells import Cell, Json
 from ..course.folder import Course
 from ..release.findings import Finding, cell_place
-
-_CLUTTER = [".DS_Store", "Thumbs.db", ".ipynb_checkpoints", "__pycache__"]
 
 
 def stale_files(course: Course, name: str, fresh: Path) -> Iterator[Finding]:
@@ -50,7 +49,7 @@ def orphans(course: Course) -> Iterator[Finding]:
 
 
 def _files(folder: Path) -> set[Path]:
-    return {Path(path).relative_to(folder) for path in find_all_files(str(folder), _CLUTTER)}
+    return {Path(path).relative_to(folder) for path in find_all_files(str(folder), list(CLUTTER))}
 
 
 def _content(path: Path) -> bytes:

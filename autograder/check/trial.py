@@ -1,18 +1,18 @@
 """Grades one notebook's solution, with some answers swapped, by the grader's own stages."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..cells import Cell
 from ..course.answers import answer_cell
-from ..course.assignment import Assignment, Master
+from ..course.assignment import Assignment, Master, answers_in
 from ..course.folder import Course
 from ..errors import Held
 from ..execute.kernels import Kernels
 from ..execute.outputs import CellRun
 from ..execute.run import NotebookRunner
 from ..release.findings import Finding, cell_place
-from ..restore import Placed, Restored
+from ..restore import with_answers
 from ..score.marks import Mark, score
 
 # Figures are still made, so tests can inspect them. Turning them into pixels is the slow part.
@@ -39,9 +39,9 @@ class Trial:
         self.master, self._kernels = master, kernels
         self.path = assignment.source / f"{master.name}.ipynb"
         self.file = course.show(self.path)
-        self.files = assignment.support | assignment.students_own
+        self.files = assignment.solution_files
         self.source = assignment.solution(master)
-        self.solution = {cell.grade_id: cell.source for cell in self.source if cell.is_answer}
+        self.solution = answers_in(self.source)
         self.tests = [cell for cell in master.cells if cell.is_test and cell.points]
 
     def run(
@@ -52,29 +52,19 @@ class Trial:
         only: Collection[int] | None = None,
     ) -> Outcome:
         """Answer cells not in `answers` stay as released. Raises Held as grading would."""
-        placed = tuple(self._place(cell, answers, hidden) for cell in self.master.cells)
-        steps = {
-            index: (item.cell.source, item.role)
-            for index, item in enumerate(placed)
-            if item.cell.kind == "code" and item.cell.lines and (only is None or index in only)
-        }
-        prelude = [] if pictures or not self.master.is_python else [(_NO_PICTURES, "given")]
-        runner = NotebookRunner(self._kernels)
-        ran = runner.run([*prelude, *steps.values()], self.master.kernelspec, self.files)
-        runs = dict(zip(steps, ran[len(prelude) :], strict=True))
+        master = self.master if hidden else self.master.without_hidden_tests()
+        notebook = with_answers(master, answers)
+        steps = {i: step for i, step in notebook.steps.items() if only is None or i in only}
+        prelude = {} if pictures or not master.is_python else {-1: (_NO_PICTURES, "given")}
+        runs = NotebookRunner(self._kernels).run(prelude | steps, master.kernelspec, self.files)
+        runs.pop(-1, None)
         try:
-            marks = score(self.master, Restored(placed, (), 1), runs).by_id
+            marks = score(master, notebook, runs).by_id
         except Held as reason:
             raise Unscorable(reason) from None
-        tests = (placed[index].cell for index in steps if placed[index].cell.is_test)
+        tests = (master.cells[index] for index in steps if master.cells[index].is_test)
         lost = {test.grade_id for test in tests if (marks[test.grade_id].score or 0) < test.points}
         return Outcome(runs, marks, lost)
-
-    def _place(self, cell: Cell, answers: dict[str, str], hidden: bool) -> Placed:
-        if cell.is_answer:
-            return Placed(replace(cell, source=answers.get(cell.grade_id, cell.source)), "student")
-        full = self.master.in_full(cell) if hidden else cell
-        return Placed(full, "test" if cell.is_test else "given")
 
     def tests_of(self, answer: Cell) -> set[str]:
         """The tests, worth marks, that come between this answer cell and the next."""

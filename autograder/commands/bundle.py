@@ -18,7 +18,7 @@ def run(folder: Path, assignments: list[str], output: Path) -> int:
     with course.locked():
         # Built afresh, so that nothing stale or stray in release/ goes out.
         built = {name: build(course, name) for name in progress(names, len(names), "Building")}
-        bundle = students_bundle(course, names, course.settings.lessons)
+        bundle = students_bundle(course, names)
     write_atomically(output, bundle.zipped(title(course)))
     say_findings(bundle.left_out)
     contents = f"{count(bundle.lessons, 'lesson')} and {count(len(names), 'assignment')}"

@@ -1,4 +1,3 @@
-import itertools
 from contextlib import chdir, closing, redirect_stdout
 from io import StringIO
 from pathlib import Path
@@ -8,6 +7,7 @@ from ..course.folder import Course
 from ..course.starter import copy_course
 from ..execute.box import why_unconfinable
 from ..execute.kernels import Kernels
+from ..files import first_unused
 from ..release.build import built_assignment
 from . import build, export, feedback, grade, report
 from .common.results import standing
@@ -18,8 +18,7 @@ _DOWNLOAD, _GRADE_FILE = Path("download.zip"), Path("grades-blackboard.csv")
 
 
 def run(directory: Path | None) -> int:
-    names = itertools.chain(["demo"], (f"demo-{number}" for number in itertools.count(2)))
-    directory = directory or next(Path(name) for name in names if not Path(name).exists())
+    directory = directory or first_unused(lambda number: Path(f"demo{number}"))
     copy_course(directory)
     with chdir(directory):
         status = _round_trip(Path.cwd())

@@ -1,18 +1,15 @@
 from pathlib import Path
 
-from nbgrader import api
-
 from ..course.assignment import Assignment
 from ..course.folder import Course
 from ..course.late_policy import lms_zone
 from ..download.worksheet import Times, note_times
-from ..errors import CannotStart
 from ..files import write_atomically
 from ..lms.grade_file import GradeFile, read_grade_file
-from ..lms.roster import Roster
 from ..lms.systems import MOODLE
 from ..publish.export import grades_csv
 from ..publish.fill import choose_column, fill, scale_factor
+from ..publish.matching import remember_matches
 from ..words import count
 from .common.results import load_results, open_assignment, standing
 from .common.summary import say_holds, say_late, say_list, say_standing
@@ -48,7 +45,8 @@ def run_into(
     output = output or grade_file.with_stem(f"{grade_file.stem}-filled")
     course, assignment = open_assignment(folder, name)
     with course.locked():
-        _remember_matches(course, file, matches)
+        if matches:
+            remember_matches(course, file, matches)
         times = _note_times(course, assignment, file)
         results = standing(course, assignment)
     titles = [assignment.name, *{r.hand_in.title for r in results if r.hand_in}]
@@ -81,21 +79,3 @@ def _note_times(course: Course, assignment: Assignment, file: GradeFile) -> Time
     with course.gradebook() as gradebook:
         zone = lms_zone(course, assignment.name)
         return note_times(gradebook, assignment.name, file, zone, trust=False)
-
-
-def _remember_matches(course: Course, file: GradeFile, matches: tuple[str, ...]) -> None:
-    """In nbgrader's roster, so that they hold for later assignments too."""
-    if not matches:
-        return
-    roster, students = Roster(file), api.Student.__table__
-    with course.gradebook() as gradebook, gradebook.engine.begin() as connection:
-        for match in matches:
-            student, _, row_id = (part.strip() for part in match.partition("="))
-            if len(set(map(file.who, roster.with_id(row_id)))) != 1:
-                raise CannotStart(
-                    f"--match {match}: no one row of {file.path} has the id {row_id!r}. "
-                    "Write it as STUDENT=ROW_ID, with a username or student number."
-                )
-            update = students.update().filter_by(id=student)
-            if not connection.execute(update, {"lms_user_id": row_id}).rowcount:
-                raise CannotStart(f"--match {match}: there is no student {student}. Check the id.")

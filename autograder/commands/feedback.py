@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from ..publish.feedback.page import write_feedback
+from ..publish.feedback.page import withdraw_feedback, write_feedback
 from ..publish.feedback.upload import UPLOAD_WITH, receiving_system, write_feedback_zip
 from ..words import count
 from .common.results import load_results
@@ -20,10 +20,8 @@ def run(folder: Path, name: str, zip_path: Path | None = None) -> int:
             except (ValueError, KeyError, TypeError):
                 failed.append(result.student)
         held = [result for result in results if result.status == "held"]
-        for result in held:  # an older page would show a mark that no longer stands
-            for master in assignment.masters:
-                page = course.feedback(result.student, name) / f"{master.name}.html"
-                page.unlink(missing_ok=True)
+        for result in held:
+            withdraw_feedback(course, assignment, result.student)
         if zip_path:
             ready = [result for result in marked if result.student not in failed]
             students = progress(ready, len(ready), "Zipping")

@@ -12,7 +12,8 @@ from ..execute.capacity import default_jobs
 from ..execute.configure import configure_kernels
 from ..execute.kernels import Kernels
 from ..lms.grade_file import read_grade_file
-from ..record.results import Result, read_results
+from ..record.reading import read_results
+from ..record.results import Result
 from ..release.build import built_assignment
 from ..words import count
 from .common.summary import (
@@ -60,9 +61,9 @@ def run(
         gradebook = stack.enter_context(course.gradebook())
         unplaced: dict[str, str] = {}
         if download:
-            intake = take_in(course, gradebook, assignment, download, files, overrule)
-            unplaced = intake.unplaced
-            say_list("Attempts", intake.notes)
+            inbox = take_in(course, gradebook, assignment, download, files, overrule)
+            unplaced = inbox.unplaced
+            say_list("Attempts", inbox.notes)
             say_list("Could not place", unplaced.items())
         if sheet:
             times = note_times(gradebook, name, sheet, zone, trust=True)

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
+from ..archives import File
 from ..course.assignment import Assignment
 from ..course.folder import Course
 from ..download.attempts import sort_download
-from ..download.listing import File
-from ..download.take_in import Intake
+from ..download.take_in import Inbox
 from ..errors import CannotStart
 from ..intake.mix_up import refuse_other_assignment
 from ..lms.systems import PLAIN
@@ -33,7 +33,7 @@ def take_in(
     download: Path,
     files: list[File],
     overrule: bool,
-) -> Intake:
+) -> Inbox:
     found = sort_download(files, [assignment.name, *(m.name for m in assignment.masters)])
     if not found.attempts:
         example = next((f"{path}: {why}" for path, why in found.unplaced.items()), "It is empty.")
@@ -43,13 +43,13 @@ def take_in(
         )
     if not overrule:
         refuse_other_assignment(course, assignment.name, files)
-    intake = Intake(course, gradebook, assignment, found, overrule)
+    inbox = Inbox(course, gradebook, assignment, found, overrule)
     try:
         for lms_id in progress(found.attempts, len(found.attempts), "Taking in"):
-            intake.take(lms_id)
+            inbox.take(lms_id)
     finally:
-        intake.save()
+        inbox.save()
     kind = "a plain folder" if found.system == PLAIN else f"a {found.system} download"
-    outcomes = "".join(f", {number} {outcome}" for outcome, number in sorted(intake.counts.items()))
-    say(f"Read {download} as {kind}: {count(intake.counts.total(), 'student')}{outcomes}.")
-    return intake
+    outcomes = "".join(f", {number} {outcome}" for outcome, number in sorted(inbox.counts.items()))
+    say(f"Read {download} as {kind}: {count(inbox.counts.total(), 'student')}{outcomes}.")
+    return inbox

@@ -13,7 +13,7 @@ def run(folder: Path, name: str, output: Path | None = None) -> int:
     course, assignment, results = load_results(folder, name)
     with course.locked(), course.gradebook() as gradebook, gradebook.engine.begin() as connection:
         unplaced = read_unplaced(connection, assignment.name)
-    output = output or course.root / "reports" / f"{assignment.name}.html"
+    output = output or course.reports / f"{assignment.name}.html"
     write_atomically(output, report_page(assignment, results, unplaced).encode(errors="replace"))
     say(f"Wrote the report on {count(len(results), 'student')} to {course.show(output)}.")
     say_standing(assignment, results)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..cells import Cell, Json
 from ..errors import CannotStart
-from .assignment import ANSWERS_FILE
+from .folder import ANSWERS_FILE
 
 # For each kind of entry, the keys that it must have and those that it may.
 _KEYS = {

@@ -8,14 +8,10 @@ from pathlib import Path
 
 import nbformat
 from nbgrader.api import Gradebook, MissingEntry, Notebook
-from nbgrader.converters import Autograde
-from nbgrader.utils import find_all_files
 
-from ..cells import Cell, Json
+from ..cells import Cell, Json, language
 from ..errors import CannotStart
 from .folder import Course
-
-ANSWERS_FILE = "answers.toml"
 
 
 @dataclass(frozen=True)
@@ -33,7 +29,10 @@ class Master:
 
     @property
     def is_python(self) -> bool:
-        return str(self.kernelspec.get("language", "python")).lower() == "python"
+        return language(self.kernelspec) == "python"
+
+    def without_hidden_tests(self) -> "Master":
+        return replace(self, recorded={name: c.source for name, c in self.by_grade_id.items()})
 
     def in_full(self, cell: Cell) -> Cell:
         return self._full[cell.grade_id] if cell.is_locked else cell
@@ -73,6 +72,13 @@ class Assignment:
     def points(self) -> float:
         return sum(cell.points for master in self.masters for cell in master.cells)
 
+    @property
+    def solution_files(self) -> dict[str, bytes]:
+        return self.support | self.students_own
+
+    def label(self, notebook: str, question: str) -> str:
+        return question if len(self.masters) == 1 else f"{notebook}/{question}"
+
     def edited_since_build(self) -> list[str]:
         """Tests whose source differs from what was recorded. Generated ones always would."""
         return [
@@ -95,6 +101,10 @@ class Assignment:
 
 class NotBuilt(CannotStart):
     pass
+
+
+def answers_in(cells: list[Cell]) -> dict[str, str]:
+    return {cell.grade_id: cell.source for cell in cells if cell.is_answer}
 
 
 def fingerprint_files(files: dict[str, bytes]) -> str:
@@ -144,11 +154,9 @@ def _master(release: Path, notebook: Notebook) -> Master | None:
 
 
 def _files(course: Course, name: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
-    source = course.source(name)
-    ignored = [*course.directory.ignore, "*.ipynb", ANSWERS_FILE]
-    paths = sorted(map(Path, find_all_files(str(source), ignored)))
+    source, paths = course.source(name), course.support_files(name)
     support = {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
-    excluded = Autograde(coursedir=course.directory, config=course.config).exclude_overwriting
+    excluded = course.autograde.exclude_overwriting
     names = {Path(path).as_posix() for path in excluded.get(name, [])} & set(support)
     students_own = {name: support.pop(name) for name in names}
     return support, students_own

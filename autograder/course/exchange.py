@@ -3,10 +3,7 @@
 from pathlib import Path
 
 from ..files import write_atomically
-from .folder import Course
-
-# A hub may use nbgrader's default folder, and so have an exchange that no setting names.
-_DEFAULT_ROOT = Path("/usr/local/share/nbgrader/exchange")
+from .folder import DEFAULT_COURSE_ID, DEFAULT_EXCHANGE, Course
 
 
 def provide_exchange(course: Course) -> Path | None:
@@ -21,7 +18,7 @@ def provide_exchange(course: Course) -> Path | None:
     if "cache" not in course.config.Exchange:  # or every copy of a course lists the same hand-ins
         lines.append(f"c.Exchange.cache = {str(home / 'cache')!a}")
     if not course.directory.course_id:  # the exchange needs one, and the gradebook uses this
-        lines.append("c.CourseDirectory.course_id = 'default_course'")
+        lines.append(f"c.CourseDirectory.course_id = {DEFAULT_COURSE_ID!r}")
     write_atomically(home / "nbgrader_config.py", "\n".join([*lines, ""]).encode())
     write_atomically(home / ".gitignore", b"*\n")
     return home
@@ -32,5 +29,5 @@ def _has_exchange(course: Course) -> bool:
     return (
         any("root" in section for section in sections.values())
         or bool(sections.get("ExchangeFactory"))
-        or _DEFAULT_ROOT.is_dir()
+        or DEFAULT_EXCHANGE.is_dir()  # a hub may have one that no setting names
     )

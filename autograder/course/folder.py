@@ -8,18 +8,26 @@ import re
 import sysconfig
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
 from nbgrader.api import Gradebook
 from nbgrader.apps.baseapp import NbGrader
+from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import find_all_files
+from sqlalchemy import make_url
 from traitlets import TraitError
 from traitlets.config import Application, Config
 
 from ..errors import CannotStart
 from .settings import Autograder
 
+ANSWERS_FILE = "answers.toml"
+MAX_SUBMISSION_BYTES = 250_000_000
+# nbgrader's own defaults, which hold where no setting names another.
+DEFAULT_COURSE_ID, DEFAULT_EXCHANGE = "default_course", Path("/usr/local/share/nbgrader/exchange")
 # nbgrader's exchange puts these in a submission's folder.
 TIMESTAMP_FILE = "timestamp.txt"
 STAMP_FILES = (TIMESTAMP_FILE, "submission_secret.txt")
@@ -63,6 +71,11 @@ class Course:
             )
         return course
 
+    @cached_property
+    def autograde(self) -> Autograde:
+        """For its settings alone."""
+        return Autograde(coursedir=self.directory, config=self.config)
+
     def source(self, assignment: str) -> Path:
         return self._path(self.directory.source_directory, ".", assignment)
 
@@ -78,12 +91,36 @@ class Course:
     def feedback(self, student: str, assignment: str) -> Path:
         return self._path(self.directory.feedback_directory, student, assignment)
 
+    @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    def private_paths(self) -> list[Path]:
+        """Where solutions, marks and students' work are kept."""
+        steps = ("source", "source_with_tests", "solution", "submitted", "autograded", "feedback")
+        names = [getattr(self.directory, f"{step}_directory") for step in steps]
+        names += filter(None, [make_url(self.directory.db_url).database])
+        sources = map(self.source, self.assignments())
+        return [*(self.root / name for name in names), *sources, self.reports]
+
+    def notebooks(self, assignment: str) -> list[Path]:
+        """The source notebooks that nbgrader releases: none that is hidden or in a subfolder."""
+        return sorted(self.source(assignment).glob("[!.]*.ipynb"))
+
+    def support_files(self, assignment: str) -> list[Path]:
+        """The other files of the source that nbgrader copies."""
+        ignored = [*self.directory.ignore, "*.ipynb", ANSWERS_FILE]
+        return sorted(map(Path, find_all_files(str(self.source(assignment)), ignored)))
+
+    def shared_files(self) -> list[Path]:
+        return [path for pattern in self.settings.shared_files for path in self.root.glob(pattern)]
+
     def show(self, path: Path) -> str:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
     def assignments(self) -> list[str]:
         names = _wildcard_matches(self.source("\0"))
-        return [name for name in names if any(self.source(name).glob("*.ipynb"))]
+        return [name for name in names if self.notebooks(name)]
 
     def find_assignment(self, name: str) -> str:
         """Shells complete `source/ps1/`, so that is accepted for `ps1`."""
@@ -104,7 +141,7 @@ class Course:
         return student in self.directory.student_id_exclude.split(",")
 
     def gradebook(self) -> Gradebook:
-        return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
+        return Gradebook(self.directory.db_url, self.directory.course_id or DEFAULT_COURSE_ID)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

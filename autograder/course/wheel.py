@@ -2,10 +2,10 @@
 
 import base64
 import hashlib
-import io
-import zipfile
 from importlib import metadata
 from pathlib import Path
+
+from ..archives import zipped
 
 DISTRIBUTION = "least-squares-course"
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -35,11 +35,7 @@ def grader_wheel() -> tuple[str, bytes]:
     files[f"{info}/WHEEL"] = _WHEEL.encode()
     record = [f"{path},sha256={_digest(content)},{len(content)}" for path, content in files.items()]
     files[f"{info}/RECORD"] = "\n".join([*record, f"{info}/RECORD,,\n"]).encode()
-    wheel = io.BytesIO()
-    with zipfile.ZipFile(wheel, "w") as archive:
-        for path, content in files.items():
-            archive.writestr(zipfile.ZipInfo(path), content, zipfile.ZIP_DEFLATED)
-    return f"{name}-py3-none-any.whl", wheel.getvalue()
+    return f"{name}-py3-none-any.whl", zipped(files)
 
 
 def _digest(content: bytes) -> str:

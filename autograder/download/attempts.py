@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from ..archives import File
 from ..lms.systems import BRIGHTSPACE, CANVAS, PLAIN
-from .listing import File
 from .names import READERS, Claim
 from .plain import is_work, read_plain
 

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from ..archives import READ_ERRORS, File
 from ..errors import CannotStart
 from ..lms.systems import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
 from ..lms.times import read_time
-from .listing import READ_ERRORS, File
 
 _CANVAS = re.compile(
     r"(?P<label>(?:(?P<early>LATE_)?anon_(?P<anonymous>[A-Za-z0-9]{5})"

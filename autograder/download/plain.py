@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 
-from .listing import File
+from ..archives import File
 from .names import Claim
 
 _WORK = re.compile(r"(.*?)\.(?:ipynb(?:\.\w+)?|zip)", re.IGNORECASE)

@@ -1,28 +1,24 @@
 """Puts each student's latest attempt in submitted/. No file is ever overwritten or deleted."""
 
-import itertools
 import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from nbgrader import api
-from nbgrader.converters import Autograde
 
+from ..archives import READ_ERRORS
 from ..course.assignment import Assignment, fingerprint_files
-from ..course.folder import STAMP_FILES, Course
+from ..course.folder import MAX_SUBMISSION_BYTES, STAMP_FILES, TIMESTAMP_FILE, Course
 from ..course.late_policy import in_utc, lms_zone
-from ..files import replacing_folder, write_files
-from ..intake.folder import MAX_BYTES
+from ..files import first_unused, replacing_folder, write_files
 from ..lms.systems import PLAIN
 from .attempts import Attempt, Sorted
 from .hand_ins import HandIn, read_hand_ins, write_hand_ins, write_unplaced
-from .listing import READ_ERRORS
 from .plain import is_work
-
-_UNSAFE = re.compile(r'[\x00-\x1f\\/:*?"<>|]|[. ]$')
+from .safe_paths import free_path, safe_name
 
 
 class _Unplaceable(Exception):
@@ -35,7 +31,7 @@ def earlier_attempts(course: Course, student: str, assignment: str) -> Path:
     return folder.with_name(f".{folder.name}.earlier")
 
 
-class Intake:
+class Inbox:
     """Use under `course.locked()`: `take` each student's attempts, and then `save`."""
 
     def __init__(
@@ -68,7 +64,7 @@ class Intake:
         """The roster's student with this LMS user id, or else the id itself."""
         if lms_id in self._by_lms_id:
             return str(self._by_lms_id[lms_id])
-        student = re.sub(r"^\.|[\[\]]", "_", _safe(lms_id, 120))
+        student = re.sub(r"^\.|[\[\]]", "_", safe_name(lms_id, 120))
         return str(self._spellings.get(student.casefold(), student))
 
     def take(self, lms_id: str) -> None:
@@ -81,7 +77,7 @@ class Intake:
 
     def save(self) -> None:
         course, students = self._course, api.Student.__table__
-        may_enrol = Autograde(coursedir=course.directory, config=course.config).create_student
+        may_enrol = course.autograde.create_student
         with self._gradebook.engine.begin() as connection:
             write_hand_ins(connection, self._assignment.name, self._changed)
             write_unplaced(connection, self._assignment.name, self.unplaced)
@@ -130,8 +126,10 @@ class Intake:
 
     def _read(self, attempt: Attempt) -> tuple[HandIn, dict[str, bytes]]:
         claims, first = [claim for claim in attempt if claim.own_path], attempt[0]
-        if sum(claim.file.size for claim in claims) > MAX_BYTES:
-            raise _Unplaceable(f"Over {MAX_BYTES // 10**6} MB. Ask for a smaller submission.")
+        if sum(claim.file.size for claim in claims) > MAX_SUBMISSION_BYTES:
+            raise _Unplaceable(
+                f"Over {MAX_SUBMISSION_BYTES // 10**6} MB. Ask for a smaller submission."
+            )
         # A timestamp.txt that came through an LMS is the student's own, and proves nothing.
         taken = {} if self._download.system == PLAIN else dict.fromkeys(STAMP_FILES, "file")
         paths = [claim.own_path for claim in claims]
@@ -140,7 +138,7 @@ class Intake:
             # Systems add to a name, and plain nbgrader finds a notebook by its name alone.
             paths[paths.index(work[0])] = (f"{masters[0].name}.ipynb",)
         try:
-            files = {_free(p, taken): c.file.read() for p, c in zip(paths, claims, strict=True)}
+            files = {free_path(p, taken): c.file.read() for p, c in zip(paths, claims, strict=True)}
         except READ_ERRORS:
             raise _Unplaceable("Damaged in the download. Download it again.") from None
         stamp = first.time.replace("T", " ")
@@ -160,7 +158,7 @@ class Intake:
             stamp=stamp,
             taken=datetime.now(UTC).isoformat(),
         )
-        return hand_in, files | ({"timestamp.txt": stamp.encode()} if stamp else {})
+        return hand_in, files | ({TIMESTAMP_FILE: stamp.encode()} if stamp else {})
 
     def _shelve(self, student: str, hand_in: HandIn, files: dict[str, bytes]) -> None:
         if not (shelf := self._shelf(student, hand_in)).exists():
@@ -176,8 +174,7 @@ class Intake:
     def _free_shelf(self, student: str, hand_in: HandIn | None) -> Path:
         shelf = self._shelf(student, hand_in)
         shelf.parent.mkdir(exist_ok=True)
-        others = (shelf.with_name(f"{shelf.name}-{number}") for number in itertools.count(2))
-        return next(path for path in itertools.chain([shelf], others) if not path.exists())
+        return first_unused(lambda number: shelf.with_name(shelf.name + number))
 
 
 def _is_older(new: HandIn, old: HandIn) -> bool:
@@ -193,22 +190,3 @@ def _following(old: HandIn, new: HandIn) -> HandIn:
     if new.system == PLAIN != old.system:  # sent by email, say: the LMS still knows them as before
         return replace(old, digest=new.digest, earlier=earlier, time="", stamp="", taken=new.taken)
     return replace(new, earlier=earlier)
-
-
-def _safe(name: str, most_bytes: int = 200) -> str:
-    """A name that every file system takes. A long one keeps its end, which gives its type."""
-    return _UNSAFE.sub("_", name).encode()[-most_bytes:].decode(errors="ignore")
-
-
-def _free(parts: tuple[str, ...], taken: dict[str, str]) -> str:
-    """A path that clashes with none in `taken`, even where letter case does not count."""
-    path = PurePosixPath()
-    for depth, part in enumerate(map(_safe, parts), 1):
-        kind, wanted = "file" if depth == len(parts) else "folder", path / part
-        numbered = (wanted.with_stem(f"{wanted.stem} ({n})") for n in itertools.count(2))
-        for path in itertools.chain([wanted], numbered):
-            holder = taken.get(str(path).casefold())
-            if not holder or holder == kind == "folder":
-                break
-        taken[str(path).casefold()] = kind
-    return str(path)

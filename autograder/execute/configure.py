@@ -5,10 +5,9 @@ import tempfile
 from pathlib import Path
 
 from nbgrader.preprocessors import Execute, LimitOutput
-from sqlalchemy import make_url
 
 from ..course import starter
-from ..course.folder import Course
+from ..course.folder import DEFAULT_EXCHANGE, Course
 from ..errors import CannotStart
 from .box import Box, Limits, why_unconfinable
 from .kernels import Kernels
@@ -51,14 +50,10 @@ def _submission_seconds(course: Course, cell_seconds: float) -> float:
 
 
 def _secrets(course: Course) -> tuple[Path, ...]:
-    directory = course.directory
-    steps = ("source", "solution", "submitted", "autograded", "feedback", "source_with_tests")
-    database = make_url(directory.db_url).database
     return (
         course.root,
-        *(course.root / getattr(directory, f"{step}_directory") for step in steps),
-        *([course.root / database] if database else []),
-        Path(course.config.Exchange.get("root", "/usr/local/share/nbgrader/exchange")),
+        *course.private_paths(),
+        Path(course.config.Exchange.get("root", DEFAULT_EXCHANGE)),
         starter.HOME,
         Path.home(),
         Path.home() / ".local" / "share",

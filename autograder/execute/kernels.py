@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING
 
-from ..cells import Json
+from ..cells import Json, language
 from ..course.imports import imported_in
 from ..errors import Held
 from ..files import remove_folder, write_files
@@ -92,7 +92,7 @@ class Kernels:
         wanted = kernelspec.get("name") or NATIVE_KERNEL_NAME
         if wanted in self._specs:
             return self._specs[wanted]
-        is_python = kernelspec.get("language", "python") == "python"
+        is_python = language(kernelspec) == "python"
         # A Python notebook often names an environment on its author's own machine.
         for name in (wanted, *[NATIVE_KERNEL_NAME] * is_python):
             try:

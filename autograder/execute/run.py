@@ -1,7 +1,6 @@
 """Runs a notebook's cells so that one accident costs one cell."""
 
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -46,23 +45,23 @@ class NotebookRunner:
         self._seconds_left = self._limits.submission_seconds
 
     def run(
-        self, steps: Sequence[Step], kernelspec: Json, files: dict[str, bytes]
-    ) -> list[CellRun]:
+        self, steps: dict[int, Step], kernelspec: Json, files: dict[str, bytes]
+    ) -> dict[int, CellRun]:
         """After a cell takes the kernel with it, start again without that cell."""
-        runs: list[CellRun] = []
+        runs: dict[int, CellRun] = {}
         skipped: set[int] = set()
         died_once: set[int] = set()
         while len(runs) < len(steps):
             with self._kernels.start(kernelspec, files) as kernel:
-                for index, step in enumerate(steps):
+                for index, step in steps.items():
                     if index in skipped:
                         continue
-                    run, survived = self._run_cell(kernel, step, sum(r.size for r in runs[:index]))
+                    size_so_far = sum(run.size for at, run in runs.items() if at < index)
+                    run, survived = self._run_cell(kernel, step, size_so_far)
                     if run.accident == "died" and index not in died_once:
                         died_once.add(index)  # something else may have killed it, so try again
                         break
-                    if index == len(runs):
-                        runs.append(run)
+                    runs.setdefault(index, run)
                     if not survived or (run.accident and step[1] == "test"):
                         skipped.add(index)
                     if not survived:

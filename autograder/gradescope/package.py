@@ -1,12 +1,7 @@
 """An autograder for Gradescope: this package, one built assignment, and two scripts."""
 
-import io
-import json
-import stat
 import sys
-import zipfile
 from contextlib import suppress
-from dataclasses import asdict
 from importlib import metadata
 
 from jinja2 import Environment, PackageLoader
@@ -14,12 +9,14 @@ from nbgrader.preprocessors import Execute, LimitOutput
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from ..archives import zipped
 from ..cells import Json
 from ..course.assignment import Assignment
 from ..course.folder import Course
 from ..course.imports import imported_in
 from ..course.wheel import DISTRIBUTION, package_files
 from ..errors import CannotStart
+from .packed import pack
 
 GRADER_MB = 300  # what the grader and its warm process need, beside the kernel
 _SCRIPTS = Environment(loader=PackageLoader(__package__, "scripts"), keep_trailing_newline=True)
@@ -33,35 +30,15 @@ def gradescope_zip(course: Course, assignment: Assignment, memory_mb: int, minut
         name: _SCRIPTS.get_template(name).render(python=python).encode()
         for name in ("setup.sh", "run_autograder")
     }
-    description = {
-        "name": assignment.name,
-        "masters": [asdict(master) for master in assignment.masters],
-        "solutions": {
-            m.name: list(map(asdict, assignment.solution(m))) for m in assignment.masters
-        },
-        "support": list(assignment.support),
-        "students_own": list(assignment.students_own),
-        "config": _config(course, memory_mb, minutes),
-    }
+    private = pack(assignment, course.release(assignment.name), _config(course, memory_mb, minutes))
     modules = [name.removesuffix(".*") for name in imported_in(assignment.source)]
     files = {
         "requirements.txt": "".join(f"{line}\n" for line in _requirements(assignment)).encode(),
         "imports/warm_up.py": "".join(f"import {name}\n" for name in modules).encode(),
-        "private/assignment.json": json.dumps(description).encode(),
-        **{
-            f"private/files/{name}": content
-            for name, content in (assignment.support | assignment.students_own).items()
-        },
+        **{f"private/{name}": content for name, content in private.items()},
         **{f"package/{name}": content for name, content in package_files().items()},
     }
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in (scripts | files).items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3  # Unix, or the permissions are ignored
-            entry.external_attr = (stat.S_IFREG | (0o755 if name in scripts else 0o644)) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+    return zipped(scripts | files, executable=scripts)
 
 
 def _config(course: Course, memory_mb: int, minutes: int) -> Json:

@@ -10,15 +10,13 @@ import sys
 import time
 import traceback
 from contextlib import closing
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TextIO
 
 from nbgrader.coursedir import CourseDirectory
-from traitlets.config import Config
 
-from ..cells import Cell, Json
-from ..course.assignment import Assignment, Master
+from ..cells import Json
+from ..course.assignment import Assignment
 from ..course.folder import QUIET_LOG, Course
 from ..errors import Held
 from ..execute.box import why_unconfinable
@@ -26,26 +24,10 @@ from ..execute.configure import configure_kernels
 from ..execute.kernels import Kernels
 from ..grading import GradedNotebook, Grader
 from ..intake.folder import Submission, read_submission
+from .packed import Packed, unpack
 
 _NOBODY = 65534
 _NO_MARK = "This is not a mark: your work could not be graded."
-
-
-@dataclass(frozen=True)
-class _Packed(Assignment):
-    """An assignment held wholly in memory, as its files are shut away before any code runs."""
-
-    solutions: dict[str, list[Cell]]
-
-    def solution(self, master: Master) -> list[Cell]:
-        return self.solutions.get(master.name, [])
-
-    def as_released(self) -> "_Packed":
-        masters = tuple(
-            replace(m, recorded={name: cell.source for name, cell in m.by_grade_id.items()})
-            for m in self.masters
-        )
-        return replace(self, masters=masters, solutions={})
 
 
 def main(root: Path) -> None:
@@ -62,7 +44,7 @@ def main(root: Path) -> None:
 
 
 def _grade(root: Path) -> Json:
-    assignment, config = _unpack(root / "source" / "private")
+    assignment, config = unpack(root / "source" / "private")
     directory = CourseDirectory(config=config, root=str(root), log=QUIET_LOG)
     course, unconfined = Course(config, directory), bool(why_unconfinable())
     try:
@@ -78,7 +60,7 @@ def _grade(root: Path) -> Json:
         return _run_twice(assignment, kernels, submission)
 
 
-def _run_twice(assignment: _Packed, kernels: Kernels, submission: Submission) -> Json:
+def _run_twice(assignment: Packed, kernels: Kernels, submission: Submission) -> Json:
     try:
         visible = Grader(assignment.as_released(), kernels).grade(submission)
     except Held as reason:
@@ -98,35 +80,20 @@ def _run_twice(assignment: _Packed, kernels: Kernels, submission: Submission) ->
 
 def _tests(assignment: Assignment, notebook: GradedNotebook, is_marked: bool) -> list[Json]:
     tests = []
-    prefix = f"{notebook.master.name}/" if len(assignment.masters) > 1 else ""
     for cell in notebook.master.cells:
         has_visible_part = any(not line.lstrip().startswith("#") for line in cell.lines)
         if not (cell.is_test and cell.points and (is_marked or has_visible_part)):
             continue
         mark = notebook.marks.by_id[cell.grade_id]
+        label = assignment.label(notebook.master.name, cell.grade_id)
         test: Json = {
-            "name": f"{prefix}{cell.grade_id}{'' if is_marked else ' (visible check)'}",
+            "name": label if is_marked else f"{label} (visible check)",
             "status": "passed" if mark.score == cell.points else "failed",
             "output": mark.explanation,
             "visibility": "after_published" if is_marked else "visible",
         }
         tests.append(test | ({"score": mark.score, "max_score": cell.points} if is_marked else {}))
     return tests
-
-
-def _unpack(private: Path) -> tuple[_Packed, Config]:
-    packed = json.loads((private / "assignment.json").read_bytes())
-    masters = tuple(
-        Master(**master | {"cells": tuple(Cell(**cell) for cell in master["cells"])})
-        for master in packed["masters"]
-    )
-    support, students_own = (
-        {name: (private / "files" / name).read_bytes() for name in packed[kind]}
-        for kind in ("support", "students_own")
-    )
-    solutions = {name: [Cell(**c) for c in cells] for name, cells in packed["solutions"].items()}
-    assignment = _Packed(packed["name"], private, masters, support, students_own, solutions)
-    return assignment, Config(packed["config"])
 
 
 def _give_up_rights(root: Path) -> bool:

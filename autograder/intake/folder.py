@@ -2,25 +2,24 @@
 
 import io
 import os
-import stat
 import zipfile
-import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
-from fnmatch import fnmatch
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from ..archives import (
+    CLUTTER,
+    READ_ERRORS,
+    ZIP_START,
+    File,
+    files_in_folder,
+    files_in_zip,
+    within_limits,
+)
+from ..course.folder import MAX_SUBMISSION_BYTES
 from ..errors import Held
 
-MAX_BYTES = 250_000_000
 MAX_FILES = 10_000
-CLUTTER = (
-    *("__MACOSX", "._*", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", "*.pyc"),
-    *(".git", ".venv", "venv", ".virtual_documents", "node_modules", ".ipynb_checkpoints"),
-)
-_TOO_LARGE = (
-    f"It holds over {MAX_BYTES // 1_000_000} MB or {MAX_FILES:,} files. "
-    "Remove what the assignment does not need, and grade again."
-)
 
 
 @dataclass(frozen=True)
@@ -32,29 +31,15 @@ class Submission:
 def read_submission(folder: Path, ignore: list[str]) -> Submission:
     if folder.is_symlink() or folder.parent.is_symlink():
         raise Held("Its folder is a link, and links are not followed. Copy the files in.")
-    paths, links, total, waiting = [], [], 0, [folder]
     try:
-        while waiting:
-            for path in sorted(waiting.pop().iterdir()):
-                if any(fnmatch(path.name, pattern) for pattern in (*CLUTTER, *ignore)):
-                    continue
-                status = path.lstat()
-                if stat.S_ISDIR(status.st_mode):
-                    waiting.append(path)
-                elif stat.S_ISREG(status.st_mode):
-                    paths.append(path)
-                    total += status.st_size
-                else:
-                    links.append(path.relative_to(folder).as_posix())
-                if total > MAX_BYTES or len(paths) + len(waiting) > MAX_FILES:
-                    raise Held(_TOO_LARGE)
-        files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+        listed = _limited(files_in_folder(folder, (*CLUTTER, *ignore)), MAX_SUBMISSION_BYTES)
+        files = {file.path: file.read() for file in listed if not file.is_link}
     except OSError as error:
         name = os.path.basename(error.filename or "")
         raise Held(
             f"{name} cannot be read ({error.strerror}). Mend that and grade again."
         ) from None
-    return Submission(files, tuple(links))
+    return Submission(files, tuple(file.path for file in listed if file.is_link))
 
 
 def unzipped(files: dict[str, bytes], depth: int = 2) -> tuple[dict[str, bytes], list[str]]:
@@ -62,11 +47,11 @@ def unzipped(files: dict[str, bytes], depth: int = 2) -> tuple[dict[str, bytes],
     found: dict[str, bytes] = {}
     broken = []
     for name, content in files.items():
-        if depth and content.startswith(b"PK\x03\x04"):
-            room = MAX_BYTES - sum(map(len, found.values()))
+        if depth and content.startswith(ZIP_START):
+            room = MAX_SUBMISSION_BYTES - sum(map(len, found.values()))
             try:
                 found |= {f"{name}/{inner}": data for inner, data in _unzip(content, room).items()}
-            except (zipfile.BadZipFile, RuntimeError, EOFError, ValueError, OSError, zlib.error):
+            except READ_ERRORS:
                 broken.append(name)
     if not found:
         return files, broken
@@ -76,21 +61,22 @@ def unzipped(files: dict[str, bytes], depth: int = 2) -> tuple[dict[str, bytes],
 
 def _unzip(content: bytes, room: int) -> dict[str, bytes]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        paths = {
-            entry: PurePosixPath(entry.filename.replace("\\", "/")) for entry in archive.filelist
-        }
-        if not any(
-            ".ipynb" in path.name.lower() or path.suffix == ".zip" for path in paths.values()
-        ):
+        files = [
+            file
+            for file in files_in_zip(archive, CLUTTER)
+            # On Windows a colon anywhere can name another drive.
+            if not (file.is_link or file.points_outside or ":" in file.path)
+        ]
+        names = (file.parts[-1].lower() for file in files)
+        if not any(".ipynb" in name or name.endswith(".zip") for name in names):
             return {}  # data, such as an .xlsx or .npz file
-        wanted = {
-            entry: path
-            for entry, path in paths.items()
-            if not entry.filename.endswith(("/", "\\"))
-            and not stat.S_ISLNK(entry.external_attr >> 16)
-            and not (path.is_absolute() or ".." in path.parts or ":" in str(path))
-            and not any(fnmatch(part, p) for part in path.parts for p in CLUTTER)
-        }
-        if len(wanted) > MAX_FILES or sum(entry.file_size for entry in wanted) > room:
-            raise Held(_TOO_LARGE)
-        return {str(path): archive.read(entry) for entry, path in wanted.items()}
+        return {file.path: file.read() for file in _limited(files, room)}
+
+
+def _limited(files: Iterable[File], room: int) -> list[File]:
+    if (kept := within_limits(files, room, MAX_FILES)) is None:
+        raise Held(
+            f"It holds over {MAX_SUBMISSION_BYTES // 10**6} MB or {MAX_FILES:,} files. "
+            "Remove what the assignment does not need, and grade again."
+        )
+    return kept

@@ -3,10 +3,10 @@
 from collections import Counter
 from contextlib import suppress
 
+from ..archives import READ_ERRORS, File
 from ..cells import Cell
 from ..course.assignment import read_cells
 from ..course.folder import Course
-from ..download.listing import READ_ERRORS, File
 from ..errors import CannotStart, Held
 from .notebook import Unreadable, read_notebook
 
@@ -17,7 +17,7 @@ def refuse_other_assignment(course: Course, name: str, files: list[File]) -> Non
     known: dict[str, set[str]] = {}
     for assignment in course.assignments():
         with suppress(CannotStart):
-            paths = course.source(assignment).glob("*.ipynb")
+            paths = course.notebooks(assignment)
             known[assignment] = {i for path in paths for i in _ids(read_cells(path)[0])}
     notebooks = [f for f in files if f.path.endswith(".ipynb") and f.size < _LARGEST]
     votes: Counter[str] = Counter()

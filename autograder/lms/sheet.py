@@ -11,11 +11,12 @@ from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
+from ..archives import ZIP_START
 from ..errors import CannotStart
 
 MAX_BYTES = 50_000_000
 SEPARATORS = ",;\t|"
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOKS = (ZIP_START, b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True, eq=False)

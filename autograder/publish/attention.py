@@ -17,6 +17,10 @@ def by_note(notes: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return groups
 
 
+def holds(results: list[Result]) -> Notes:
+    return [(result.who, result.reason) for result in results if result.status == "held"]
+
+
 def repairs(results: list[Result]) -> Notes:
     return [(r.who, note) for r in results for nb in r.notebooks.values() for note in nb.repairs]
 

@@ -20,8 +20,7 @@ def grades_csv(assignment: Assignment, results: Iterable[Result]) -> bytes:
     cells = {
         (m.name, c.grade_id): c.points for m in assignment.masters for c in m.cells if c.points
     }
-    is_single = len(assignment.masters) == 1
-    headings = [name if is_single and name not in _FIXED else f"{nb}/{name}" for nb, name in cells]
+    headings = [f"{nb}/{q}" if q in _FIXED else assignment.label(nb, q) for nb, q in cells]
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow([*_FIXED, *map(as_text, headings)])

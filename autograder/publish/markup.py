@@ -16,17 +16,18 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from nbconvert.filters import strip_ansi
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import TextLexer, get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from ..cells import Json
+from ..record.safe import PICTURES
 from ..words import number
 
 Pictures = Callable[[str], str | None]  # from a picture's address to its data: URL
 
-_ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _IMAGE = re.compile(r'<img ([^>]*?)src="([^"]*)"([^>]*)>')
 _MATHML = {
     *("math", "mrow", "mi", "mn", "mo", "ms", "mtext", "mspace", "mfrac", "msqrt", "mroot", "msub"),
@@ -124,7 +125,7 @@ def data_url(name: str, content: bytes) -> str | None:
 
 
 def picture_in(data: Json) -> str | None:
-    kind = next((k for k in ("image/png", "image/jpeg", "image/gif") if k in data), None)
+    kind = next((k for k in PICTURES if k in data), None)
     return f"data:{kind};base64,{''.join(''.join(data[kind]).split())}" if kind else None
 
 
@@ -161,4 +162,4 @@ def output(content: Json) -> Markup:
 
 
 def _preformatted(text: str, style: str) -> Markup:
-    return Markup('<pre class="{}">{}</pre>').format(style, _ANSI.sub("", text))
+    return Markup('<pre class="{}">{}</pre>').format(style, strip_ansi(text))

@@ -3,6 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from nbgrader import api
+
+from ..course.folder import Course
 from ..errors import CannotStart
 from ..lms.grade_file import GradeFile
 from ..lms.roster import Roster, name_words
@@ -50,6 +53,22 @@ def match_rows(file: GradeFile, results: list[Result]) -> Matches:
             matches.unmatched += [(r, f"Each could be {file.who(row)}. {_SETTLE}") for r in rivals]
             matches.contested.add(row)
     return matches
+
+
+def remember_matches(course: Course, file: GradeFile, matches: tuple[str, ...]) -> None:
+    """In nbgrader's roster, so that they hold for later assignments too."""
+    roster, students = Roster(file), api.Student.__table__
+    with course.gradebook() as gradebook, gradebook.engine.begin() as connection:
+        for match in matches:
+            student, _, row_id = (part.strip() for part in match.partition("="))
+            if len(set(map(file.who, roster.with_id(row_id)))) != 1:
+                raise CannotStart(
+                    f"--match {match}: no one row of {file.path} has the id {row_id!r}. "
+                    "Write it as STUDENT=ROW_ID, with a username or student number."
+                )
+            update = students.update().filter_by(id=student)
+            if not connection.execute(update, {"lms_user_id": row_id}).rowcount:
+                raise CannotStart(f"--match {match}: there is no student {student}. Check the id.")
 
 
 def _group_rows(roster: Roster, result: Result) -> list[Row]:

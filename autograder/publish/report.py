@@ -68,8 +68,11 @@ def common_mistakes(assignment: Assignment, results: list[Result]) -> list[Mista
     found: dict[tuple[str, str], Mistake] = {}
     for result in results:
         for question in result.questions:
-            text, label = question.explanation.strip(), _label(assignment, question)
-            if not (text and question.points and _outcome(question) in ("part", "wrong")):
+            text, label = (
+                question.explanation.strip(),
+                assignment.label(question.notebook, question.name),
+            )
+            if not (text and question.points and question.outcome in ("part", "wrong")):
                 continue
             named, hint = _NAMED.search(text), _HINT.search(text)
             first_line = text.splitlines()[0]
@@ -81,32 +84,19 @@ def common_mistakes(assignment: Assignment, results: list[Result]) -> list[Mista
     return sorted(found.values(), key=lambda mistake: -len(mistake.students))
 
 
-def _label(assignment: Assignment, question: Question) -> str:
-    is_single = len(assignment.masters) == 1
-    return question.name if is_single else f"{question.notebook}/{question.name}"
-
-
-def _outcome(question: Question) -> str:
-    if question.score is None or question.needs_manual:
-        return "unmarked"
-    if question.score >= question.points:
-        return "right"
-    if question.score > 0:
-        return "part"
-    return "blank" if question.is_blank else "wrong"
-
-
 def _tallies(assignment: Assignment, results: list[Result]) -> list[Tally]:
     answers: dict[str, list[Question]] = defaultdict(list)
     for result in results:
         for question in result.questions:
             if question.points:
-                answers[_label(assignment, question)].append(question)
+                answers[assignment.label(question.notebook, question.name)].append(question)
     tallies = []
     for label, questions in answers.items():
-        scores = [q.score or 0 for q in questions if _outcome(q) != "unmarked"]
+        scores = [q.score or 0 for q in questions if q.outcome != "unmarked"]
         mean = statistics.fmean(scores) if scores else None
-        tallies.append(Tally(label, questions[0].points, Counter(map(_outcome, questions)), mean))
+        tallies.append(
+            Tally(label, questions[0].points, Counter(q.outcome for q in questions), mean)
+        )
     return tallies
 
 
@@ -120,18 +110,14 @@ def _bands(scores: list[float], points: float) -> list[int]:
 def _concerns(
     assignment: Assignment, results: list[Result], unplaced: dict[str, str]
 ) -> list[tuple[str, attention.Notes, bool]]:
-    held = [(r.who, r.reason) for r in results if r.status == "held"]
     missing = [
         (r.who, "Enrolled, with nothing handed in.") for r in results if r.status == "missing"
     ]
-    to_mark = [
-        (r.who, f"Mark {', '.join(_label(assignment, q) for q in r.questions if q.needs_manual)}.")
-        for r in results
-        if r.status == "needs-manual"
-    ]
+    waiting = (r for r in results if r.status == "needs-manual")
+    to_mark = [(result.who, _to_mark(assignment, result)) for result in waiting]
     low = [(r.who, note) for r in sorted(results, key=_earned) if (note := _struggle(r))]
     return [
-        ("Held, with no mark", held, True),
+        ("Held, with no mark", attention.holds(results), True),
         ("Files that went to no student", list(unplaced.items()), True),
         ("Missing", missing, True),
         ("Under half marks", low, True),
@@ -143,17 +129,22 @@ def _concerns(
     ]
 
 
+def _to_mark(assignment: Assignment, result: Result) -> str:
+    labels = (assignment.label(q.notebook, q.name) for q in result.questions if q.needs_manual)
+    return f"Mark {', '.join(labels)}."
+
+
 def _earned(result: Result) -> float:
     return sum(question.score or 0 for question in result.questions)
 
 
 def _struggle(result: Result) -> str:
     """Judged before any late penalty, and only on what has been marked."""
-    marked = [question for question in result.questions if _outcome(question) != "unmarked"]
+    marked = [question for question in result.questions if question.outcome != "unmarked"]
     earned, points = sum(q.score or 0 for q in marked), sum(q.points for q in marked)
     if earned >= points / 2:
         return ""
-    blank = sum(_outcome(question) == "blank" for question in marked)
+    blank = sum(question.outcome == "blank" for question in marked)
     so_far = " marked so far" if result.status == "needs-manual" else ""
     return f"{number(earned)} of {number(points)}{so_far}" + (
         f", with {blank} not attempted." if blank else "."

@@ -9,7 +9,7 @@ from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import Connection, Table, func, select
 
 from ..course.facts import read_facts, write_facts
-from ..course.folder import QUIET_LOG, Course
+from ..course.folder import QUIET_LOG, TIMESTAMP_FILE, Course
 from ..course.late_policy import LatePolicy, in_utc, late_policy, lms_zone
 from ..download.hand_ins import HandIn, read_hand_ins
 from ..lms.systems import CANVAS, MOODLE
@@ -91,7 +91,7 @@ def _write_policy(
 
 def _is_untouched(course: Course, assignment: str, student: str, hand_in: HandIn) -> bool:
     """A time that a person has written in timestamp.txt beats the LMS's."""
-    path = course.submitted(student, assignment) / "timestamp.txt"
+    path = course.submitted(student, assignment) / TIMESTAMP_FILE
     return not path.is_file() or path.read_bytes().strip() == hand_in.stamp.encode()
 
 
@@ -140,11 +140,9 @@ def _write_penalties(
 
 
 def _scored_notebooks(connection: Connection, key: str) -> list[Any]:
-    """In one query. nbgrader's own `score` reads every grade again for each notebook."""
-    grade = _GRADES.c
-    marks = func.coalesce(grade.manual_score, grade.auto_score, 0.0)
+    """In one query. A notebook's own `score` would read every grade again each time."""
     query = (
-        select(_NOTEBOOKS, func.sum(marks + func.coalesce(grade.extra_credit, 0.0)).label("score"))
+        select(_NOTEBOOKS, func.sum(api.Grade.score).label("score"))
         .join_from(_GRADES, _NOTEBOOKS)
         .join(_SUBMISSIONS)
         .where(_SUBMISSIONS.c.assignment_id == key)

@@ -8,7 +8,7 @@ import nh3
 
 from ..cells import Json
 
-_PICTURES = ("image/png", "image/jpeg", "image/gif")
+PICTURES = ("image/png", "image/jpeg", "image/gif")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 _TABLE_ATTRIBUTES = {"td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}}
 _CLEANER = nh3.Cleaner(tags=nh3.ALLOWED_TAGS - {"img", "area", "map"}, attributes=_TABLE_ATTRIBUTES)
@@ -55,7 +55,7 @@ def safe_output(output: Json, count: int) -> Json:
 
 def _pictures(data: Any) -> Json:
     pictures = {}
-    for name in _PICTURES if isinstance(data, dict) else ():
+    for name in PICTURES if isinstance(data, dict) else ():
         value = data.get(name, "")
         text = "".join(map(str, value)) if isinstance(value, list) else str(value)
         if text and _BASE64.fullmatch(text):

@@ -1,18 +1,18 @@
 """A copy of the gradebook, as a SQLite file whatever database it is kept in."""
 
-import itertools
 from datetime import datetime
 from pathlib import Path
 
 from sqlalchemy import URL, Engine, MetaData, create_engine
 
+from ..files import first_unused
+
 
 def back_up(engine: Engine, folder: Path) -> Path:
     """Copies what has been committed, and never overwrites an earlier copy."""
     stamp = f"{datetime.now():%Y-%m-%d-%H%M%S}"
-    suffixes = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    paths = (folder / f"gradebook.db.{stamp}{suffix}.backup" for suffix in suffixes)
-    path = next(path for path in paths if not path.exists())
+    path = first_unused(lambda number: folder / f"gradebook.db.{stamp}{number}.backup")
+
     tables = MetaData()
     tables.reflect(engine)
     for table in tables.tables.values():

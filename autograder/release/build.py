@@ -15,9 +15,9 @@ from ..course.assignment import Assignment, NotBuilt, load_assignment
 from ..course.folder import QUIET_LOG, Course
 from ..errors import CannotStart
 from ..files import remove_folder, replacing_folder
+from ..words import count
 from .backup import back_up
 from .generate import generate
-from .proofread import source_notebooks
 from .register import Changes, register
 from .shared import copy_shared_files
 
@@ -30,9 +30,7 @@ class Built:
 
 class WouldDropMarks(CannotStart):
     def __init__(self, name: str, losses: dict[str, set[str]]) -> None:
-        cells = ", ".join(
-            f"{cell} ({len(who)} student{'s' * (len(who) > 1)})" for cell, who in losses.items()
-        )
+        cells = ", ".join(f"{cell} ({count(len(who), 'student')})" for cell, who in losses.items())
         self.problem = f"{name} no longer has these cells, which hold manual marks or comments: "
         self.problem += f"{cells}."
         super().__init__(
@@ -71,7 +69,7 @@ def _nbgrader_settings(course: Course, name: str) -> GenerateAssignment:
     directory = CourseDirectory(config=course.config, log=QUIET_LOG)
     directory.root, directory.assignment_id, directory.student_id = str(course.root), name, "."
     converter = GenerateAssignment(coursedir=directory, config=course.config, log=QUIET_LOG)
-    converter.notebooks = list(map(str, source_notebooks(course, name)))
+    converter.notebooks = list(map(str, course.notebooks(name)))
     return converter
 
 

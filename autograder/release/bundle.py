@@ -1,8 +1,6 @@
 """Everything that students get, in one zip. A file goes in only for a reason given here."""
 
-import io
 import sys
-import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import metadata
@@ -10,9 +8,11 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from ..course.assignment import ANSWERS_FILE, read_cells
+from ..archives import zipped
+from ..course.assignment import read_cells
 from ..course.folder import Course
 from ..course.imports import imported_in
+from ..course.lessons import find_lessons, is_public
 from ..errors import CannotStart
 from .findings import Finding
 from .lesson_files import needed_by
@@ -53,27 +53,21 @@ class Bundle:
     left_out: list[Finding]  # what a lesson names, and students may not have
 
     def zipped(self, top_folder: str) -> bytes:
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            for name, content in sorted(self.files.items()):
-                entry = zipfile.ZipInfo(f"{top_folder}/{name}")
-                entry.external_attr = 0o100644 << 16
-                archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-        return buffer.getvalue()
+        return zipped({f"{top_folder}/{name}": self.files[name] for name in sorted(self.files)})
 
 
 def title(course: Course) -> str:
     return Path(course.directory.course_id).name or course.root.name
 
 
-def students_bundle(course: Course, assignments: list[str], lessons_folder: str) -> Bundle:
+def students_bundle(course: Course, assignments: list[str]) -> Bundle:
     """The assignments must be freshly built: that is what proves them free of solutions."""
-    found = (course.root / lessons_folder).rglob("*.ipynb") if lessons_folder else ()
-    lessons = sorted(path for path in found if not _is_private(course, path))
+    lessons = [path for path in find_lessons(course) if is_public(course, path)]
+    lessons_folder = course.settings.lessons
     public, left_out = set(lessons), []
     for lesson in lessons:
         for path in sorted(needed_by(lesson, course.root)):
-            if not _is_private(course, path):
+            if is_public(course, path):
                 public.add(path)
             elif not any(path.is_relative_to(course.release(n)) for n in course.assignments()):
                 problem = f"It names {course.show(path)}, which is private and was left out."
@@ -81,8 +75,7 @@ def students_bundle(course: Course, assignments: list[str], lessons_folder: str)
                 left_out.append(Finding(course.show(lesson), "", problem, cure))
     for path in sorted(public):
         _refuse_solutions(course, path)
-    shared = [path for glob in course.settings.shared_files for path in course.root.glob(glob)]
-    public |= set(_terms(course, {*public, *shared}))
+    public |= set(_terms(course, {*public, *course.shared_files()}))
     files = {course.show(path): path.read_bytes() for path in public}
     for name in assignments:
         files |= _released(course.release(name), f"release/{name}")
@@ -97,22 +90,6 @@ def students_bundle(course: Course, assignments: list[str], lessons_folder: str)
         "environment.yml": _conda_environment(environment, packages),
     }
     return Bundle(files | {n: text.encode() for n, text in written.items()}, len(lessons), left_out)
-
-
-def _is_private(course: Course, path: Path) -> bool:
-    """Hidden, outside the course, the grader's own, or in one of nbgrader's folders."""
-    directory = course.directory
-    steps = ("source", "release", "solution", "submitted", "autograded", "feedback")
-    folders = {"reports", *(getattr(directory, f"{step}_directory") for step in steps)}
-    private = [(course.root / folder).resolve() for folder in folders]
-    private += [course.source(name).resolve() for name in course.assignments()]
-    real, root = path.resolve(), course.root.resolve()
-    return (
-        not (real.is_relative_to(root) and path.is_relative_to(course.root))
-        or any(part.startswith(".") for part in real.relative_to(root).parts)
-        or any(real.is_relative_to(folder) for folder in private if folder != root)
-        or real.name.startswith((ANSWERS_FILE, "gradebook.db", "nbgrader_config.py"))
-    )
 
 
 def _refuse_solutions(course: Course, path: Path) -> None:
@@ -131,7 +108,7 @@ def _terms(course: Course, files: set[Path]) -> Iterator[Path]:
     found = [path for pattern in _TERMS for path in course.root.glob(pattern)]
     for folder in {path.parent for path in files} - {course.root}:
         found += [path for pattern in (*_TERMS, "README*") for path in folder.glob(pattern)]
-    return (path for path in found if path.is_file() and not _is_private(course, path))
+    return (path for path in found if path.is_file() and is_public(course, path))
 
 
 def _released(folder: Path, place: str) -> dict[str, bytes]:

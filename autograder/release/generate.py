@@ -17,8 +17,8 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, SaveCells
 from traitlets import import_item
 
 from ..cells import Cell, Json
-from ..course.assignment import ANSWERS_FILE, read_cells
-from ..course.folder import QUIET_LOG, Course
+from ..course.assignment import read_cells
+from ..course.folder import ANSWERS_FILE, QUIET_LOG, Course
 from .findings import Finding, Refused
 from .proofread import header_and_footer, proofread
 from .shared import withhold_unnamed

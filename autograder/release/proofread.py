@@ -16,18 +16,13 @@ from .markers import Fault, course_markers, marker_faults
 from .strays import stray_copies
 
 
-def source_notebooks(course: Course, name: str) -> list[Path]:
-    """Those that nbgrader releases: none that is hidden or in a subfolder."""
-    return sorted(course.source(name).glob("[!.]*.ipynb"))
-
-
 def header_and_footer(course: Course) -> list[Path]:
     include = IncludeHeaderFooter(config=course.config)
     return [course.root / path for path in (include.header, include.footer) if path]
 
 
 def proofread(course: Course, name: str) -> list[Finding]:
-    own, shared = source_notebooks(course, name), header_and_footer(course)
+    own, shared = course.notebooks(name), header_and_footer(course)
     notebooks, findings = {}, []
     for path in (*shared, *own):
         try:

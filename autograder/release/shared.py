@@ -9,14 +9,13 @@ from ..course.folder import Course
 from ..errors import CannotStart
 from ..files import write_atomically
 from .findings import Finding
-from .proofread import source_notebooks
 
 
 def copy_shared_files(course: Course, name: str) -> None:
     """Give the assignment a fresh copy of each shared file that its code names or imports."""
-    shared = _originals(course)
+    shared = course.shared_files()
     try:
-        notebooks = [read_cells(path)[0] for path in source_notebooks(course, name) if shared]
+        notebooks = [read_cells(path)[0] for path in course.notebooks(name) if shared]
     except CannotStart:
         return  # the build says which notebook cannot be read
     code = "\n".join(cell.source for cells in notebooks for cell in cells if cell.kind == "code")
@@ -34,7 +33,7 @@ def copy_shared_files(course: Course, name: str) -> None:
 def withhold_unnamed(course: Course, release: Path) -> None:
     """Take out of a release each shared file that only hidden tests or solutions name."""
     texts = [cell.source for path in release.glob("*.ipynb") for cell in read_cells(path)[0]]
-    for path in _originals(course):
+    for path in course.shared_files():
         scripts = (script for script in release.glob("*.py") if script.name != path.name)
         code = [script.read_text("utf-8", errors="replace") for script in scripts]
         if not _names("\n".join([*texts, *code]), path):
@@ -43,7 +42,7 @@ def withhold_unnamed(course: Course, release: Path) -> None:
 
 def lost_originals(course: Course, name: str) -> Iterator[Finding]:
     """A copy that outlives its original works here, and is missing from every other clone."""
-    originals = {path.name for path in _originals(course)}
+    originals = {path.name for path in course.shared_files()}
     for receipt in sorted(_receipts(course, name).glob("*")):
         if (
             receipt.name not in originals
@@ -60,10 +59,6 @@ def lost_originals(course: Course, name: str) -> Iterator[Finding]:
 def _names(text: str, path: Path) -> bool:
     word = path.stem if path.suffix == ".py" else path.name
     return bool(re.search(rf"(?<![\w.-]){re.escape(word)}\b", text))
-
-
-def _originals(course: Course) -> list[Path]:
-    return [path for pattern in course.settings.shared_files for path in course.root.glob(pattern)]
 
 
 def _receipts(course: Course, name: str) -> Path:

@@ -5,16 +5,13 @@ import html
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from nbgrader.utils import find_all_files
-
+from ..archives import READ_ERRORS, ZIP_START, files_in_zip
 from ..cells import Cell
-from ..course.assignment import ANSWERS_FILE
-from ..course.folder import Course
+from ..course.folder import ANSWERS_FILE, Course
 from .findings import Finding
 from .markers import Markers, course_markers
 
@@ -40,8 +37,7 @@ def stray_copies(course: Course, name: str, notebooks: dict[Path, list[Cell]]) -
                 yield Finding(course.show(path), "", f"It would give students {held}.", _MOVE)
     pairs = [(f"{k.begin} text", [_squeezed(k.begin), _squeezed(k.end)]) for k in markers]
     secrets += [pair for pair in pairs if len("".join(pair[1])) >= _SHORTEST_SECRET["code"]]
-    ignored = [*course.directory.ignore, "*.ipynb", ANSWERS_FILE]
-    released = sorted(map(Path, find_all_files(str(source), ignored)))
+    released = course.support_files(name)
     if any(path.is_relative_to(source / ".git") for path in released):
         cure = 'Add ".git" to c.CourseDirectory.ignore in nbgrader_config.py.'
         yield Finding(course.show(source / ".git"), "", "It holds the source's history.", cure)
@@ -111,15 +107,15 @@ def _held_in(content: bytes, secrets: list[Secret]) -> str:
 
 def _unpacked(content: bytes) -> Iterator[bytes]:
     yield content
-    with suppress(zipfile.BadZipFile, RuntimeError, EOFError, ValueError, OSError, zlib.error):
+    with suppress(*READ_ERRORS):
         if content.startswith(b"\x1f\x8b"):
             yield gzip.GzipFile(fileobj=io.BytesIO(content)).read(_MOST_UNPACKED)
-        elif content.startswith(b"PK\x03\x04"):
+        elif content.startswith(ZIP_START):
             room = _MOST_UNPACKED
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                for entry in sorted(archive.filelist, key=lambda entry: entry.file_size):
-                    if (room := room - entry.file_size) >= 0:
-                        yield archive.read(entry)
+                for file in sorted(files_in_zip(archive, ignore=()), key=lambda file: file.size):
+                    if (room := room - file.size) >= 0:
+                        yield file.read()
 
 
 def _first_in(text: str, secrets: list[Secret]) -> str:

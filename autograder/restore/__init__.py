@@ -6,11 +6,11 @@ cells each piece stands for, and `arrange` puts them in the instructor's order.
 
 from ..cells import Cell
 from ..course.assignment import Master
-from .arrange import Placed, Restored, arrange
+from .arrange import Placed, Restored, arrange, with_answers
 from .identify import identify, label_by_metadata
 from .recut import recut
 
-__all__ = ["Placed", "Restored", "restore"]
+__all__ = ["Placed", "Restored", "restore", "with_answers"]
 
 
 def restore(master: Master, submitted: list[Cell]) -> Restored:

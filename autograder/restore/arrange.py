@@ -26,6 +26,26 @@ class Restored:
     def work(self) -> tuple[tuple[str, ...], ...]:
         return tuple(placed.cell.lines for placed in self.cells if placed.role == "student")
 
+    @property
+    def steps(self) -> dict[int, tuple[str, str]]:
+        """The source and role of each cell that runs, by its index."""
+        return {
+            index: (placed.cell.source, placed.role)
+            for index, placed in enumerate(self.cells)
+            if placed.cell.kind == "code" and placed.cell.lines
+        }
+
+
+def with_answers(master: Master, answers: dict[str, str]) -> Restored:
+    """The undamaged notebook. Answer cells that are not in `answers` stay as released."""
+    cells = (
+        Placed(replace(cell, source=answers.get(cell.grade_id, cell.source)), "student")
+        if cell.is_answer
+        else _instructors(master, cell)
+        for cell in master.cells
+    )
+    return Restored(tuple(cells), (), 1)
+
 
 def arrange(master: Master, pieces: list[Piece], notes: list[str]) -> Restored:
     likeness = resemblance(master, pieces)
@@ -130,8 +150,12 @@ def _past_lost_givens(master: Master, slot: int, filled: dict[int | None, Piece]
     return slot
 
 
+def _instructors(master: Master, original: Cell) -> Placed:
+    return Placed(master.in_full(original), "test" if original.is_test else "given")
+
+
 def _fill(master: Master, original: Cell, cell: Cell | None, notes: list[str]) -> list[Placed]:
-    given = Placed(master.in_full(original), "test" if original.is_test else "given")
+    given = _instructors(master, original)
     if cell is None:
         return [Placed(replace(original, source=""), "student") if original.is_answer else given]
     is_edited = cell.lines not in (original.lines, given.cell.lines)

@@ -4,6 +4,9 @@ from ..cells import Cell, Json, parse
 from ..course.assignment import Master
 from ..execute.outputs import CellRun
 
+# Stored explanations are told apart by these openings. selfcheck uses the first too.
+NOT_ATTEMPTED, NOT_HANDED_IN = "Not attempted", "This notebook was not handed in"
+
 
 def explain(master: Master, test: Cell, run: CellRun) -> str:
     error, shown = run.error, master.by_grade_id[test.grade_id]
@@ -15,7 +18,7 @@ def explain(master: Master, test: Cell, run: CellRun) -> str:
         return "The test did not pass."
     kind = (error["kinds"] or ["an error"])[0]
     if kind == "NotImplementedError":
-        return "Not attempted: the answer still raises NotImplementedError."
+        return f"{NOT_ATTEMPTED}: the answer still raises NotImplementedError."
     where = f"\nIn your code, at the line: {error['student_line']}" if error["student_line"] else ""
     if shown.lines == test.lines or _failed_before_hidden_part(shown, test, error):
         message = f"{error['name']}: {error['message']}".removesuffix(": ")

@@ -10,7 +10,7 @@ from ..course.assignment import Master
 from ..errors import Held
 from ..execute.outputs import CellRun
 from ..restore import Placed, Restored
-from .explain import explain
+from .explain import NOT_HANDED_IN, explain
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def score(master: Master, restored: Restored, runs: dict[int, CellRun]) -> Marks
 
 
 def nothing_handed_in(master: Master) -> Marks:
-    mark = Mark(0.0, "", "This notebook was not handed in.")
+    mark = Mark(0.0, "", f"{NOT_HANDED_IN}.")
     return Marks({cell.grade_id: mark for cell in master.cells if cell.is_graded})
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 from ...course.assignment import Assignment
 from ...course.folder import Course
 from ...errors import CannotStart
-from ...record.results import Result, read_results
+from ...record.reading import read_results
+from ...record.results import Result
 from ...release.build import built_assignment
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ...course.assignment import Assignment
 from ...course.folder import Course
 from ...lms.systems import PLAIN
-from ...publish.attention import by_note, late_doubts, late_work, repairs, warnings
+from ...publish.attention import by_note, holds, late_doubts, late_work, repairs, warnings
 from ...record.results import Result
 from .terminal import say
 
@@ -34,7 +34,7 @@ def say_notes(results: list[Result]) -> None:
 
 
 def say_holds(results: list[Result]) -> None:
-    say_list("Held", [(r.who, r.reason) for r in results if r.status == "held"])
+    say_list("Held", holds(results))
 
 
 def say_late(course: Course, assignment: Assignment, results: list[Result]) -> None:

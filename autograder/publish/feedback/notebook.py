@@ -2,20 +2,21 @@
 
 import json
 import re
+from collections.abc import Iterator
 
-from ...cells import Cell, Json
-from ...course.assignment import Assignment, Master
+from ...cells import Json
+from ...course.assignment import Assignment
 from ...course.folder import Course
-from ...record.results import NotebookResult, Question, Result
+from ...record.results import Question, Result
 from ...words import number
+from .shown import Shown, shown_cells
 
 
 def feedback_notebook(course: Course, assignment: Assignment, result: Result) -> bytes:
     cells = [_markdown(_summary(assignment, result))]
     for master in assignment.masters:
-        path = course.autograded(result.student, assignment.name) / f"{master.name}.ipynb"
-        for content in json.loads(path.read_bytes())["cells"] if path.exists() else []:
-            cells += _annotated(master, content, result.notebooks[master.name])
+        for shown in shown_cells(course, assignment, master, result):
+            cells += _annotated(shown)
     notebook = {
         "nbformat": 4,
         "nbformat_minor": 5,
@@ -41,23 +42,19 @@ def _summary(assignment: Assignment, result: Result) -> str:
     return "\n".join(lines)
 
 
-def _annotated(master: Master, content: Json, marks: NotebookResult) -> list[Json]:
-    cell = Cell.from_json(content)
-    released = master.by_grade_id.get(cell.grade_id)
-    cells = [content]
-    if released and released.is_locked:  # as released, and with no output, so nothing is hidden
-        cells = [content | {"source": released.source}]
-        cells[0] |= {"outputs": [], "execution_count": None} if cell.kind == "code" else {}
-    elif cell.is_locked:
-        return []
-    for question in marks.questions:
-        if question.name == cell.grade_id and question.points:
-            lost = question.score is not None and question.score < question.points
-            reason = _quoted(question.explanation) if lost and question.explanation else ""
-            cells.append(_markdown(f"### Mark for `{question.name}`: {_mark(question)}\n{reason}"))
-    if comment := marks.comments.get(cell.grade_id):
-        cells.append(_markdown(f"**Marker's comment**\n{_quoted(comment)}"))
-    return cells
+def _annotated(shown: Shown) -> Iterator[Json]:
+    cell = shown.cell
+    content: Json = {"cell_type": cell.kind, "source": cell.source}
+    if cell.kind == "code":
+        content |= {"outputs": shown.outputs, "execution_count": None}
+    elif cell.attachments:
+        content["attachments"] = cell.attachments
+    yield content
+    if question := shown.question:
+        reason = _quoted(question.why_lost) if question.why_lost else ""
+        yield _markdown(f"### Mark for `{question.name}`: {_mark(question)}\n{reason}")
+    if shown.comment:
+        yield _markdown(f"**Marker's comment**\n{_quoted(shown.comment)}")
 
 
 def _mark(question: Question) -> str:

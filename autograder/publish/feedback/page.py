@@ -1,20 +1,20 @@
-"""A student's feedback page. Locked cells are shown as released, so nothing hidden gets in."""
+"""A student's feedback page."""
 
-import json
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from markupsafe import Markup
 
-from ...cells import Cell, Json
+from ...cells import Cell, language
 from ...course.assignment import Assignment, Master
 from ...course.folder import STAMP_FILES, Course
 from ...files import replacing_folder, write_atomically, write_files
-from ...record.results import NotebookResult, Question, Result
+from ...record.results import Question, Result
 from ...record.safe import safe_markdown
 from .. import markup
+from .shown import Shown, shown_cells
 
 
 @dataclass
@@ -22,9 +22,9 @@ class _Block:
     style: str  # "given", "answer" or "test"
     body: Markup
     is_code: bool
-    outputs: list[Markup] = field(default_factory=list)
-    question: Question | None = None
-    comment: str = ""
+    outputs: list[Markup]
+    question: Question | None
+    comment: Markup
 
 
 def write_feedback(course: Course, assignment: Assignment, result: Result) -> None:
@@ -39,6 +39,12 @@ def write_feedback(course: Course, assignment: Assignment, result: Result) -> No
         add_missing_stamps(folder)
 
 
+def withdraw_feedback(course: Course, assignment: Assignment, student: str) -> None:
+    """For work that is now held, whose older pages would show a mark that no longer stands."""
+    for master in assignment.masters:
+        (course.feedback(student, assignment.name) / f"{master.name}.html").unlink(missing_ok=True)
+
+
 def add_missing_stamps(folder: Path) -> None:
     """nbgrader stops releasing a whole class's feedback at the first folder that lacks one."""
     for name, content in zip(STAMP_FILES, ("", secrets.token_hex(32)), strict=True):
@@ -49,9 +55,11 @@ def add_missing_stamps(folder: Path) -> None:
 def feedback_page(course: Course, assignment: Assignment, master: Master, result: Result) -> str:
     marks = result.notebooks[master.name]
     folder = course.autograded(result.student, assignment.name)
-    path = folder / f"{master.name}.ipynb"
-    cells = json.loads(path.read_bytes())["cells"] if path.exists() else []
-    blocks = (_block(master, cell, marks, folder, course.settings.reveal_tests) for cell in cells)
+    blocks = [
+        _block(shown, language(master.kernelspec), folder)
+        for shown in shown_cells(course, assignment, master, result)
+        if shown.question or (shown.cell.lines and not shown.cell.is_test)
+    ]
     return markup.TEMPLATES.get_template("feedback.html").render(
         title=assignment.name
         if master.name == assignment.name
@@ -59,38 +67,21 @@ def feedback_page(course: Course, assignment: Assignment, master: Master, result
         student=result.student,
         marks=marks,
         questions=[question for question in marks.questions if question.points],
-        blocks=[block for block in blocks if block],
+        blocks=blocks,
         code_style=markup.CODE_STYLE,
     )
 
 
-def _block(
-    master: Master, content: Json, marks: NotebookResult, folder: Path, reveal: bool
-) -> _Block | None:
-    cell = shown = Cell.from_json(content)
-    released = master.by_grade_id.get(cell.grade_id)
-    if cell.is_locked or (released and released.is_locked):
-        if not released:
-            return None
-        shown = cell if reveal and released.is_test else released
-    # What a hidden test prints, or makes the student's code print, is as secret as the test.
-    outputs = content.get("outputs", []) if shown.lines == cell.lines else []
-    question = next((q for q in marks.questions if q.name == cell.grade_id and q.points), None)
-    if shown.is_test:
-        if not question:
-            return None
-        outputs = [output for output in outputs if reveal or output["output_type"] != "error"]
-    if cell.kind == "code":
-        body = markup.code(shown.source, str(master.kernelspec.get("language", "python")))
+def _block(shown: Shown, language: str, folder: Path) -> _Block:
+    cell, is_code = shown.cell, shown.cell.kind == "code"
+    if is_code:
+        body = markup.code(cell.source, language)
     else:
-        body = markup.markdown(shown.source, partial(_picture, shown, folder))
-    if not (shown.lines or question):
-        return None
-    style = "test" if shown.is_test else "answer" if cell.is_answer else "given"
-    comment = markup.markdown(safe_markdown(marks.comments.get(cell.grade_id, "")), lambda _: None)
-    return _Block(
-        style, body, cell.kind == "code", list(map(markup.output, outputs)), question, comment
-    )
+        body = markup.markdown(cell.source, partial(_picture, cell, folder))
+    style = "test" if cell.is_test else "answer" if cell.is_answer else "given"
+    outputs = list(map(markup.output, shown.outputs))
+    comment = markup.markdown(safe_markdown(shown.comment), lambda _: None)
+    return _Block(style, body, is_code, outputs, shown.question, comment)
 
 
 def _picture(cell: Cell, folder: Path, address: str) -> str | None:

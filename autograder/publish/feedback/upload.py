@@ -1,10 +1,10 @@
 """The zip of feedback that Canvas, Moodle and Brightspace take back."""
 
-import io
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from ...archives import zipped
 from ...course.assignment import Assignment
 from ...course.folder import Course
 from ...download.hand_ins import HandIn
@@ -68,9 +68,7 @@ def _entries(
         for name in hand_in.labels:
             if name.lower().endswith(ending) and (ending or "." not in name):
                 is_zip = ending == ".zip"
-                content = (
-                    _zipped(pages) if is_zip else feedback_notebook(course, assignment, result)
-                )
+                content = zipped(pages) if is_zip else feedback_notebook(course, assignment, result)
                 return {_canvas_name(hand_in, name, ending): content}
     return {}
 
@@ -80,11 +78,3 @@ def _canvas_name(hand_in: HandIn, name: str, ending: str) -> str:
     label = hand_in.labels[name]
     label = f"group{label}" if label.partition("_")[0].isdecimal() else label
     return label + (f"feedback{ending}" if name.rpartition("_")[2].startswith("link") else name)
-
-
-def _zipped(files: dict[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
