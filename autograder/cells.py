@@ -20,6 +20,7 @@ class Cell:
     id: str = ""
     nbgrader: Json = field(default_factory=dict)
     attachments: Json = field(default_factory=dict)
+    tags: list[str] = field(default_factory=list)
 
     @classmethod
     def from_json(cls, cell: Json) -> "Cell":
@@ -29,6 +30,7 @@ class Cell:
             cell.get("id", ""),
             dict(cell["metadata"].get("nbgrader", {})),
             cell.get("attachments", {}),
+            list(cell["metadata"].get("tags") or []),
         )
 
     @property

@@ -11,13 +11,17 @@ from nbgrader.utils import parse_utc
 
 from .course.assignment import Assignment
 from .course.folder import STAMP_FILES, TIMESTAMP_FILE, Course
+from .download.take_in import earlier_attempts
 from .errors import CannotStart, Held
 from .execute.kernels import Kernels
 from .grading import GradedNotebook, Grader
 from .intake.folder import read_submission
+from .intake.mix_up import Lookalikes
 from .record.freshness import fingerprint, is_current
 from .record.ledger import can_record
 from .record.recorder import Recorder
+from .score.doubts import doubt_odd_tests, doubt_partial_upload
+from .words import command
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -47,7 +51,7 @@ class Classroom:
         self, course: Course, gradebook: Gradebook, assignment: Assignment, kernels: Kernels
     ) -> None:
         self._course, self._assignment = course, assignment
-        self._grader = Grader(assignment, kernels)
+        self._grader = Grader(assignment, kernels, Lookalikes(course, assignment))
         self.recorder = Recorder(course, gradebook, assignment)
         self._may_enrol = course.autograde.create_student
 
@@ -78,12 +82,20 @@ class Classroom:
 
     def _grade_one(self, student: str) -> _Graded:
         if not (self._may_enrol or student in self.recorder.enrolled):
-            raise Held(f"The student is not enrolled. Run `nbgrader db student add {student}`.")
+            raise Held(
+                f"The student is not enrolled. Run {command('nbgrader db student add', student)}."
+            )
         folder = self._course.submitted(student, self._assignment.name)
         submission = read_submission(folder, self._course.directory.ignore)
         stamps = {name: submission.files[name] for name in STAMP_FILES if name in submission.files}
         timestamp = self._timestamp(stamps.get(TIMESTAMP_FILE, b""))
         graded = self._grader.grade(submission)
+        shelf = earlier_attempts(self._course, student, self._assignment.name)
+        for each in graded:
+            if each.turn:
+                doubt_odd_tests(each.master, each.turn, each.marks, self._grader.reference)
+            if shelf.exists():
+                doubt_partial_upload(each.master, each.turn, each.marks, self._course.show(shelf))
         return graded, stamps, timestamp, fingerprint(self._assignment, submission)
 
     def _timestamp(self, content: bytes) -> datetime | None:

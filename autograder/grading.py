@@ -1,68 +1,70 @@
 """One submission, from its files to its marks: intake, restore, execute, score."""
 
-import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePosixPath
 
-from .course.assignment import Assignment, Master, answers_in
+from .course.assignment import Assignment, Master
 from .errors import Held
 from .execute.kernels import Kernels
-from .execute.outputs import CellRun
 from .execute.run import NotebookRunner
+from .execute.turns import Turn, released_notebooks, take_turn
 from .intake.find import Found, find_notebooks
 from .intake.folder import Submission
+from .intake.mix_up import Lookalikes
 from .intake.workspace import working_files
-from .restore import Restored, restore, with_answers
+from .restore import Restored, restore
 from .score.blame import assign_blame
 from .score.marks import Marks, nothing_handed_in, score
+from .score.reference import Reference
 from .score.tampering import tampering_notes
 
 _MOST_RIVALS = 5
+Rival = tuple[Found, Restored]  # a notebook that could be the one to mark
 
 
 @dataclass
 class GradedNotebook:
     master: Master
     marks: Marks
-    restored: Restored | None = None  # None where the notebook was not handed in
-    runs: dict[int, CellRun] = field(default_factory=dict)
+    restored: Restored | None = None  # these two are None where it was not handed in
+    turn: Turn | None = None
     files: dict[str, bytes] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)  # told to the student too
-    warnings: list[str] = field(default_factory=list)  # for the instructor alone
 
 
 class Grader:
     """Safe to share between threads. It writes nothing outside each kernel's scratch folder."""
 
-    def __init__(self, assignment: Assignment, kernels: Kernels) -> None:
-        self.assignment, self._kernels = assignment, kernels
-        self._solution_runs: dict[str, list[CellRun]] = {}
-        self._lock = threading.Lock()
+    def __init__(
+        self, assignment: Assignment, kernels: Kernels, lookalikes: Lookalikes | None = None
+    ) -> None:
+        self._assignment, self._kernels, self._lookalikes = assignment, kernels, lookalikes
+        self.reference = Reference(assignment, kernels)
+        self._released = released_notebooks(assignment)
 
     def grade(self, submission: Submission) -> list[GradedNotebook]:
         """Raises Held where no fair mark can be given."""
         found, unreadable = find_notebooks(submission)
         candidates = self._sort_by_master(found)
         placed = {f.path for rivals in candidates.values() for f, _ in rivals}
-        strangers = [notebook.path for notebook in found if notebook.path not in placed]
-        runner, graded = NotebookRunner(self._kernels), []
-        for master in self.assignment.masters:
+        strangers = [notebook for notebook in found if notebook.path not in placed]
+        runner, graded, left = NotebookRunner(self._kernels), [], dict(self._released)
+        for master in self._assignment.masters:
             rivals, expected = candidates[master.name], f"{master.name}.ipynb"
             has_own_name = any(notebook.path == expected for notebook, _ in rivals)
-            doubtful = {
-                path: reason
-                for path, reason in unreadable.items()
-                if not has_own_name and (not rivals or path.lower().endswith((".ipynb", ".zip")))
-            }
-            if doubtful:
-                path, reason = next(iter(doubtful.items()))
-                raise Held(f"{path} cannot be read: {reason}. Ask the student to send it again.")
+            for path, reason in () if has_own_name else unreadable.items():
+                if not rivals or path.lower().endswith((".ipynb", ".zip")):
+                    raise Held(
+                        f"{path} cannot be read: {reason}. Ask the student to send it again."
+                    )
             if rivals:
-                graded.append(self._best_of(master, rivals, runner))
+                best = self._best_of(master, rivals, partial(self._grade, master, runner, left))
+                graded.append(best)
+                left |= best.turn.left if best.turn else {}
             elif strangers:
-                raise Held(
-                    f"{strangers[0]} is not this assignment. Ask the student for {expected}."
-                )
+                raise self._not_this_assignment(strangers[0], expected)
             elif placed:
                 repairs = [f"{expected} was not handed in, so it earned 0."]
                 graded.append(GradedNotebook(master, nothing_handed_in(master), repairs=repairs))
@@ -70,12 +72,12 @@ class Grader:
                 names = ", ".join(list(submission.files)[:5]) or "nothing"
                 raise Held(f"It has no notebook, only {names}. Ask the student for {expected}.")
         graded[0].repairs += [f"Did not follow the link {link}." for link in submission.links[:5]]
-        graded[0].warnings += [f"Ignored {path}: {why}." for path, why in unreadable.items()][:5]
+        graded[0].marks.notes += [f"Ignored {path}: {why}." for path, why in unreadable.items()][:5]
         return graded
 
-    def _sort_by_master(self, found: list[Found]) -> dict[str, list[tuple[Found, Restored]]]:
-        masters = self.assignment.masters
-        candidates: dict[str, list[tuple[Found, Restored]]] = {m.name: [] for m in masters}
+    def _sort_by_master(self, found: list[Found]) -> dict[str, list[Rival]]:
+        masters = self._assignment.masters
+        candidates: dict[str, list[Rival]] = {master.name: [] for master in masters}
         for notebook in found:
             versions = [(master, restore(master, notebook.cells)) for master in masters]
             stem = PurePosixPath(notebook.path).name.lower().partition(".ipynb")[0]
@@ -88,11 +90,13 @@ class Grader:
         return candidates
 
     def _best_of(
-        self, master: Master, rivals: list[tuple[Found, Restored]], runner: NotebookRunner
+        self, master: Master, rivals: list[Rival], grade: Callable[[Rival], GradedNotebook]
     ) -> GradedNotebook:
         expected = f"{master.name}.ipynb"
+        if len(rivals) > 1:  # some students hand in their whole course folder
+            rivals = [rival for rival in rivals if not self._closer(rival[0])] or rivals
         rivals = sorted(rivals, key=lambda rival: (rival[0].path != expected, rival[0].path))
-        distinct: dict[object, tuple[Found, Restored]] = {}
+        distinct: dict[object, Rival] = {}
         for rival in rivals:
             distinct.setdefault(rival[1].work, rival)
         paths = [notebook.path for notebook, _ in rivals]
@@ -102,41 +106,50 @@ class Grader:
         )
         if len(distinct) > _MOST_RIVALS:
             raise undecided
-        first, *others = (self._grade(master, *rival, runner) for rival in distinct.values())
+        first, *others = map(grade, distinct.values())
         for other in others:
             if _would_gain(first.marks, other.marks):
                 raise undecided
             if paths[0] != expected and _would_gain(other.marks, first.marks):
                 raise undecided
+        # Work that passes the tests is this assignment, whatever its prompts say.
+        if _fails_most_tests(first) and self._closer(rivals[0][0]):
+            raise self._not_this_assignment(rivals[0][0], expected)
         if paths != [expected]:
             rest = f", and not {', '.join(paths[1:])}" if paths[1:] else f" as {expected}"
             first.repairs.insert(0, f"Graded {paths[0]}{rest}.")
         return first
 
+    def _closer(self, notebook: Found) -> str:
+        return self._lookalikes.closer(notebook.cells) if self._lookalikes else ""
+
+    def _not_this_assignment(self, notebook: Found, expected: str) -> Held:
+        name = "Its notebook" if notebook.path == expected else notebook.path
+        clue = f", and looks like {other}" if (other := self._closer(notebook)) else ""
+        return Held(f"{name} is not this assignment{clue}. Ask the student for {expected}.")
+
     def _grade(
-        self, master: Master, notebook: Found, restored: Restored, runner: NotebookRunner
+        self, master: Master, runner: NotebookRunner, left: dict[str, bytes], rival: Rival
     ) -> GradedNotebook:
+        (notebook, restored), support = rival, self._assignment.support
+        code = "\n".join(source for source, _ in restored.steps.values())
         libraries = self._kernels.installed_modules
-        files, repairs = working_files(self.assignment.support, notebook.neighbours, libraries)
-        runs = runner.run(restored.steps, master.kernelspec, files)
-        marks = score(master, restored, runs)
-        assign_blame(master, list(runs.values()), marks, lambda: self._run_solution(master))
-        warnings = marks.notes + tampering_notes(restored)
+        files, repairs = working_files(support, notebook.neighbours, libraries, code)
+        turn = take_turn(runner, self._assignment, master, restored, files | left)
+        marks = score(master, restored, turn.runs)
+        assign_blame(master, turn, marks, self.reference)
+        marks.notes += tampering_notes(restored)
         repairs = [*restored.notes, *repairs]
-        for index, run in runs.items():
+        for index, run in turn.runs.items():
             if run.accident:
                 name = restored.cells[index].cell.grade_id or f"cell {index + 1}"
                 repairs.append(f"Went on after {name}. {run.outputs[-1]['evalue']}")
-        return GradedNotebook(master, marks, restored, runs, files, repairs, warnings)
+        return GradedNotebook(master, marks, restored, turn, files, repairs)
 
-    def _run_solution(self, master: Master) -> list[CellRun]:
-        with self._lock:
-            if master.name not in self._solution_runs:
-                solution, files = self.assignment.solution(master), self.assignment.solution_files
-                steps = with_answers(master, answers_in(solution)).steps if solution else {}
-                runs = NotebookRunner(self._kernels).run(steps, master.kernelspec, files)
-                self._solution_runs[master.name] = list(runs.values())
-        return self._solution_runs[master.name]
+
+def _fails_most_tests(graded: GradedNotebook) -> bool:
+    tests = [cell for cell in graded.master.cells if cell.is_test and cell.points]
+    return 2 * len(graded.marks.lost_tests(graded.master)) > len(tests)
 
 
 def _would_gain(chosen: Marks, other: Marks) -> bool:

@@ -1,4 +1,6 @@
-"""Numbers as people read them, in messages, pages and grade files."""
+"""Numbers and commands as people read them, in messages, pages and grade files."""
+
+import shlex
 
 
 def number(value: float | None) -> str:
@@ -7,3 +9,8 @@ def number(value: float | None) -> str:
 
 def count(amount: int, noun: str) -> str:
     return f"{amount} {noun}{'' if amount == 1 else 's'}"
+
+
+def command(start: str, *arguments: str) -> str:
+    """Quoted so that it can be pasted into a shell, whatever a folder or a student is called."""
+    return f"`{start} {shlex.join(arguments)}`"

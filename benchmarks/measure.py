@@ -20,10 +20,10 @@ ENVIRONMENT["PATH"] = os.pathsep.join([str(SCRIPTS), *os.get_exec_path()])
 @dataclass(frozen=True)
 class Timing:
     seconds: float
-    megabytes: float  # the peak memory of the command's own process
+    megabytes: float  # the peak resident memory of the command's own process
 
 
-def timed(folder: Path, *commands: list[str]) -> Timing:
+def timed(folder: Path, *commands: list[str], with_kernels: bool = False) -> Timing:
     """Run the commands side by side, and stop the benchmark if one fails."""
     with tempfile.TemporaryFile() as log:
         start, peak = time.perf_counter(), 0
@@ -33,8 +33,9 @@ def timed(folder: Path, *commands: list[str]) -> Timing:
         ]
         while running := [process for process in processes if process.poll() is None]:
             with suppress(psutil.Error):
-                peak = max(peak, running[0].memory_info().rss)
-            time.sleep(0.01)
+                family = [running[0], *(running[0].children(True) if with_kernels else ())]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.1 if with_kernels else 0.01)  # listing them is slow
         seconds = time.perf_counter() - start
         if any(process.returncode for process in processes):
             log.seek(0)

@@ -10,15 +10,14 @@ import csv
 import json
 import sys
 import tempfile
-import time
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import nbformat
-import psutil
 from nbformat import v4
+
+from .measure import Timing, heading, row, timed
 
 QUESTIONS = 8
 STEPS = {
@@ -71,23 +70,11 @@ def write_class(folder: Path, size: int) -> dict[str, str]:
     return marks
 
 
-def measure(folder: Path, *arguments: str) -> tuple[float, float]:
-    """Seconds, and the peak megabytes resident in the command and all its kernels."""
-    command, peak, start = [sys.executable, "-m", "autograder", *arguments], 0, time.monotonic()
-    with tempfile.TemporaryFile() as log:
-        process = psutil.Popen(command, cwd=folder, stdout=log, stderr=log)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                family = (process, *process.children(recursive=True))
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.1)
-        if process.returncode:
-            log.seek(0)
-            sys.exit(f"{' '.join(arguments)} failed:\n{log.read().decode()}")
-    return time.monotonic() - start, peak / 1e6
+def measure(folder: Path, *arguments: str) -> Timing:
+    return timed(folder, ["autograder", *arguments], with_kernels=True)
 
 
-def round_trip(size: int) -> dict[str, tuple[float, float]]:
+def round_trip(size: int) -> dict[str, Timing]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_course(folder)
@@ -99,17 +86,16 @@ def round_trip(size: int) -> dict[str, tuple[float, float]]:
         with zipfile.ZipFile(folder / "feedback.zip") as archive:
             if uploaded != expected or len(archive.namelist()) != size:
                 sys.exit(f"The marks or the feedback for {size} students came out wrong.")
-    seconds, megabytes = zip(*figures.values(), strict=True)
-    return figures | {"all": (sum(seconds), max(megabytes))}
+    steps = figures.values()
+    return figures | {"all": Timing(sum(t.seconds for t in steps), max(t.megabytes for t in steps))}
 
 
 def main() -> None:
     sizes = [int(argument) for argument in sys.argv[1:]] or [100, 1000]
     runs = [round_trip(size) for size in sizes]
-    print("| Step |", *(f"{size:,} students |" for size in sizes))
-    print("| --- " * (len(sizes) + 1) + "|")
+    heading("Step", *(f"{size:,} students" for size in sizes))
     for step in runs[0]:
-        print(f"| {step} |", *("{:.1f} s, {:.0f} MB |".format(*run[step]) for run in runs))
+        row(step, *(f"{run[step].seconds:.1f} s, {run[step].megabytes:.0f} MB" for run in runs))
 
 
 if __name__ == "__main__":

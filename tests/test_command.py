@@ -2,6 +2,7 @@
 
 import csv
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -117,3 +118,25 @@ def test_the_cold_path_needs_nothing_of_linux(course):
     result = subprocess.run(command, cwd=course.root, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert "median 7" in result.stdout
+
+
+def test_an_output_never_replaces_what_cannot_be_made_again(course):
+    course.submit("ann", course.work())
+    course.autograder("grade", "ps1")
+    (course.root / "canvas.csv").write_text("Student,ID,ps1 (1)\nAnn,5,\n")
+    for name in ("gradebook.db", "source/ps1/ps1.ipynb", "canvas.csv"):
+        before = (course.root / name).read_bytes()
+        assert "ame another" in course.autograder("export", "ps1", "-o", name, status=2)
+        assert (course.root / name).read_bytes() == before
+
+
+def test_feedback_with_no_autograded_work_says_so(course):
+    course.submit("ann", course.work())
+    course.autograder("grade", "ps1")
+    shutil.rmtree(course.root / "autograded")
+    assert "damaged or gone" in course.autograder("feedback", "ps1", status=1)
+
+
+def test_a_suggested_command_can_be_pasted(course):
+    course.source.rename(course.source.with_name("week $1"))
+    assert "`autograder grade 'week $1'`" in course.autograder("build")

@@ -74,7 +74,10 @@ class Lab:
         cell = self.cell("def standard_units")
         self.write(cell, source)
         self.execute(cell)
-        return self.execute(self.cell("def test_standard_units"))
+        check = cell.locator("xpath=following-sibling::*[contains(@class, 'jp-Cell')][1]")
+        expect(check.locator(".jp-InputPlaceholder")).to_be_visible()  # its code is folded away
+        self.page.keyboard.press("Shift+Enter")
+        return check.locator(".jp-OutputArea")
 
     def save_and_close(self):
         with self.page.expect_response(

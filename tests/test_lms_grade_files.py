@@ -98,3 +98,10 @@ def test_an_unclear_column_is_never_picked(tmp_path):
 def test_a_file_that_cannot_be_filled_says_why(tmp_path, content, cause):
     with pytest.raises(CannotStart, match=cause):
         written(tmp_path, content)
+
+
+def test_a_lone_column_of_other_marks_is_not_written_over(tmp_path):
+    file = written(tmp_path, b"Student,ID,Midterm exam (1)\nAbby,5,9\n")
+    with pytest.raises(CannotStart, match="--column"):
+        choose_column(file, ["ps1"], None)
+    assert choose_column(file, ["midterm"], None).key == "1"

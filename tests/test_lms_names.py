@@ -136,3 +136,8 @@ def test_a_date_that_could_be_two_is_not_guessed():
 @pytest.mark.parametrize(("other", "month"), [("13/04/2026 9:00", 4), ("03/14/2026 9:00", 3)])
 def test_other_dates_in_the_column_settle_the_order(other, month):
     assert read_time("03/04/2026 10:00", is_day_first([other, "-"])).month == month
+
+
+def test_a_copy_or_a_second_version_is_not_a_new_student():
+    found = sort("Copy of ps1.ipynb", "abby.ipynb", "abby_ps1_v2.ipynb", "Copy of ben.ipynb")
+    assert (list(found.attempts), len(found.unplaced)) == (["ben"], 3)

@@ -166,6 +166,7 @@ def test_another_assignments_download_replaces_nothing(course):
     (course.root / "source/ps1").rename(course.root / "source/ps0")
     course.source.mkdir()
     course.write_source([answer("a", solved("f()", "return 1")), marked_by("t", "assert f()", 1)])
+    course.autograder("build", "ps1")
     with pytest.raises(CannotStart, match="These notebooks are ps0"):
         grade(course, files)
     assert not (course.root / "submitted").exists()

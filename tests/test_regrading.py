@@ -146,3 +146,44 @@ def test_the_courses_folders_roster_and_late_policy_are_honoured(new_course):
         "late": ("0", "graded"),
         "vague": ("", "held"),
     }
+
+
+def test_a_manual_mark_is_looked_at_again_when_the_test_under_it_comes_out_differently(course):
+    depends = "def scale(x):\n    return RATE * double(x) / 2"
+    course.submit("bob", course.work(double_answer="double = abs", scale_answer=depends))
+    course.autograder("grade", "ps1")
+    with course.gradebook() as gradebook:
+        gradebook.find_grade("scale", "ps1", "ps1", "bob").manual_score = 2
+        gradebook.db.commit()
+    course.autograder("grade", "ps1", "--force")
+    assert standing(course) == {"bob": ("4", "graded")}
+    course.submit("bob", course.work(scale_answer=depends))
+    course.autograder("grade", "ps1")
+    assert standing(course) == {"bob": ("5", "needs-manual")}
+
+
+def test_penalties_that_nbgrader_or_a_person_set_stay_until_the_lateness_changes(new_course):
+    course = new_course("c.LateSubmissionPlugin.penalty_method = 'zero'")
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment("ps1", duedate=datetime(2027, 1, 10))
+    for student in ("again", "waived"):
+        course.submit(student, course.work(why="Because."))
+        course.submit(student, b"2027-01-11 12:00:00 UTC", "timestamp.txt")
+    assert course.nbgrader("autograde", "ps1").returncode == 0
+    for student in ("again", "waived"):
+        mark_by_hand(course, student, 3, "")
+    with course.gradebook() as gradebook:
+        gradebook.find_submission_notebook("ps1", "ps1", "waived").late_submission_penalty = 0
+        gradebook.db.commit()
+    assert [score for score, _ in standing(course).values()] == ["3", "10"]
+
+    course.submit("again", b"2027-01-12 12:00:00 UTC", "timestamp.txt")
+    assert standing(course)["again"] == ("", "held")
+    for _ in range(2):
+        course.autograder("grade", "ps1", "--force")
+        assert standing(course) == {"again": ("0", "graded"), "waived": ("10", "graded")}
+
+    with course.gradebook() as gradebook:
+        gradebook.find_submission_notebook("ps1", "ps1", "again").late_submission_penalty = 1
+        gradebook.db.commit()
+    assert standing(course)["again"] == ("9", "graded")

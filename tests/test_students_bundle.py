@@ -4,7 +4,7 @@ import zipfile
 
 import nbformat
 import pytest
-from courses import code, hidden, marked_by, problem_set, prose
+from courses import answer, code, hidden, marked_by, problem_set, prose, solved
 from nbformat import v4
 
 from autograder.commands import bundle
@@ -114,3 +114,32 @@ def test_an_exchange_that_is_already_set_wins(course, no_hub, setter):
     else:
         (no_hub / "exchange").mkdir()
     assert exchange.provide_exchange(Course.load(course.root)) is None
+
+
+def test_bundle_neither_deletes_from_the_release_nor_puts_back_what_was_taken_out(course):
+    release, output = course.root / "release" / "ps1", course.root / "students.zip"
+    (release / "handout.txt").write_text("mine")
+    assert "Left out release/ps1/handout.txt" in course.autograder("bundle", "-o", output)
+    course.write_source([prose("Stale now."), *problem_set()])
+    bundle.run(course.root, [], output)
+    output.unlink()
+    (course.source / "key.txt").write_text("PRIVATE")
+    with pytest.raises(CannotStart, match="release/ps1 lacks key.txt"):
+        bundle.run(course.root, [], output)
+    assert (release / "handout.txt").exists() and not output.exists()
+
+
+def test_bundle_brings_the_release_into_line_with_an_edited_source(course):
+    course.write_source([prose("A new opening."), *problem_set()])
+    bundle.run(course.root, [], course.root / "students.zip")
+    zipped = contents(course.root / "students.zip")["release/ps1/ps1.ipynb"]
+    assert b"A new opening." in zipped
+    assert zipped == (course.root / "release/ps1/ps1.ipynb").read_bytes()
+
+
+def test_a_module_that_only_hidden_tests_import_is_not_released(course):
+    write_files(course.source, dict.fromkeys(["oracle.py", "tools.py", "spare.py"], b"X = 1"))
+    uses = answer("uses", solved("f()", "import tools"))
+    course.write_source([uses, marked_by("t", hidden("f()", "import oracle, tools"), 1)])
+    assert "hidden tests alone: oracle.py" in course.autograder("build")
+    assert sorted(path.stem for path in course.root.glob("release/ps1/*.py")) == ["spare", "tools"]

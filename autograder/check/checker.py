@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,12 +19,13 @@ from ..execute.kernels import Kernels
 from ..release.findings import Finding, Refused
 from ..release.markers import course_markers
 from ..release.shared import lost_originals
+from ..release.stale import stale_files
+from ..score.reference import Reference
 from . import mutation, solution
 from .known import Case, find_case, try_case
 from .nbval_run import run_nbval
 from .rehearsal import Rehearsal
 from .shortcuts import through_every_later_test
-from .stale import stale_files
 from .trial import Trial
 
 Result = TypeVar("Result")
@@ -112,7 +114,13 @@ class Checker:
         if course.release(name).exists():
             report.findings += stale_files(course, name, self._rehearsal.release(name))
         report.solutions = len(assignment.masters)
-        return [Trial(course, assignment, master, self._kernels) for master in assignment.masters]
+        reference, trials = Reference(assignment, self._kernels), []
+        with suppress(Held):  # the trial of the notebook that stopped will say why
+            for master in assignment.masters:
+                trials.append(
+                    Trial(course, assignment, master, self._kernels, reference.files(master))
+                )
+        return trials
 
     def _read_answers(
         self, report: Report, trials: list[Trial]

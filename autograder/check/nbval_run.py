@@ -15,6 +15,7 @@ from ..course.assignment import read_cells
 from ..errors import CannotStart
 from ..release.findings import Finding, cell_place
 from ..release.markers import Fault
+from ..words import command
 from .errors import causes, error_fault
 
 _NO_CELLS = 5  # pytest's exit status when there is nothing to run
@@ -37,7 +38,7 @@ def run_nbval(path: Path, shown: str, compare: bool, cell_seconds: float) -> lis
     faults = [(index, _fault(name, message)) for index, name, message in failures]
     findings = [Finding(shown, cell_place(i, cells[i]), *fault) for i, fault in causes(faults)]
     if complaint and not findings:
-        cure = f"Run `pytest --nbval {shown}` to see more."
+        cure = f"Run {command('pytest --nbval', shown)} to see more."
         return [Finding(shown, "", f"nbval could not run it ({complaint}).", cure)]
     return findings
 

@@ -1,6 +1,5 @@
 """What must hold of a notebook's solution, and of its release with no answers in it."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,7 +40,7 @@ def students_view(trial: Trial) -> list[Finding]:
 
 
 def free_marks(trial: Trial) -> list[Finding]:
-    marks = trial.run({}).marks
+    marks = trial.untouched().marks
     problem = "The untouched release earns marks from this test."
     cure = "Make it test the student's answer, or make it worth 0 points."
     return [trial.finding(t, problem, cure) for t in trial.tests if marks[t.grade_id].score]
@@ -55,7 +54,7 @@ def given_away(trial: Trial, markers: Markers) -> list[Finding]:
     lost = trial.run({cell.grade_id: _emptied(cell, markers) for cell in answers}).lost
     passing = [cell for cell in answers if trial.tests_of(cell) and not trial.tests_of(cell) & lost]
     # Tests that pass on the placeholder itself are reported as free marks.
-    untouched = trial.run({}).lost if passing else set()
+    untouched = trial.untouched().lost if passing else set()
     return [
         trial.finding(
             cell,
@@ -118,7 +117,7 @@ def _errors(trial: Trial, outcome: Outcome) -> Iterator[tuple[int, Fault]]:
         raised = [(run.error["name"], run.error["message"])] if run.error else []
         if errors := shown if run.accident else raised + shown:
             cell = trial.master.cells[index]
-            if cell.points or not _is_meant_to_fail(trial, cell):
+            if cell.points or not _is_meant_to_fail(cell):
                 problem, cure = error_fault(*errors[-1 if run.accident else 0])
                 line = run.error.get("line")
                 # A verdict quotes its own line, and a magic's is IPython's rewriting of it.
@@ -127,9 +126,6 @@ def _errors(trial: Trial, outcome: Outcome) -> Iterator[tuple[int, Fault]]:
                 yield index, (problem, cure)
 
 
-def _is_meant_to_fail(trial: Trial, cell: Cell) -> bool:
+def _is_meant_to_fail(cell: Cell) -> bool:
     """nbval's tags and comments say so."""
-    index, tags = trial.index_in_source(cell), []
-    if index is not None and (saved := json.loads(trial.path.read_bytes()).get("cells")):
-        tags = saved[index]["metadata"].get("tags", [])
-    return any(tag in tags or tag.upper().replace("-", "_") in cell.source for tag in _MAY_FAIL)
+    return any(t in cell.tags or t.upper().replace("-", "_") in cell.source for t in _MAY_FAIL)

@@ -11,6 +11,7 @@ from ..errors import Held
 from ..execute.kernels import Kernels
 from ..execute.outputs import CellRun
 from ..execute.run import NotebookRunner
+from ..execute.turns import released_notebooks
 from ..release.findings import Finding, cell_place
 from ..restore import with_answers
 from ..score.marks import Mark, score
@@ -34,12 +35,18 @@ class Trial:
     """Safe to share between threads."""
 
     def __init__(
-        self, course: Course, assignment: Assignment, master: Master, kernels: Kernels
+        self,
+        course: Course,
+        assignment: Assignment,
+        master: Master,
+        kernels: Kernels,
+        files: dict[str, bytes],
     ) -> None:
         self.master, self._kernels = master, kernels
         self.path = assignment.source / f"{master.name}.ipynb"
         self.file = course.show(self.path)
-        self.files = assignment.solution_files
+        self.files = files
+        self._untouched_files = assignment.solution_files | released_notebooks(assignment)
         self.source = assignment.solution(master)
         self.solution = answers_in(self.source)
         self.tests = [cell for cell in master.cells if cell.is_test and cell.points]
@@ -50,13 +57,16 @@ class Trial:
         pictures: bool = True,
         hidden: bool = True,
         only: Collection[int] | None = None,
+        files: dict[str, bytes] | None = None,
     ) -> Outcome:
         """Answer cells not in `answers` stay as released. Raises Held as grading would."""
         master = self.master if hidden else self.master.without_hidden_tests()
         notebook = with_answers(master, answers)
         steps = {i: step for i, step in notebook.steps.items() if only is None or i in only}
         prelude = {} if pictures or not master.is_python else {-1: (_NO_PICTURES, "given")}
-        runs = NotebookRunner(self._kernels).run(prelude | steps, master.kernelspec, self.files)
+        runs = NotebookRunner(self._kernels).run(
+            prelude | steps, master.kernelspec, self.files if files is None else files
+        )
         runs.pop(-1, None)
         try:
             marks = score(master, notebook, runs).by_id
@@ -65,6 +75,10 @@ class Trial:
         tests = (master.cells[index] for index in steps if master.cells[index].is_test)
         lost = {test.grade_id for test in tests if (marks[test.grade_id].score or 0) < test.points}
         return Outcome(runs, marks, lost)
+
+    def untouched(self) -> Outcome:
+        """With no answers here, and none in the assignment's earlier notebooks."""
+        return self.run({}, files=self._untouched_files)
 
     def tests_of(self, answer: Cell) -> set[str]:
         """The tests, worth marks, that come between this answer cell and the next."""

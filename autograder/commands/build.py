@@ -6,7 +6,7 @@ from ..course.folder import Course
 from ..errors import CannotStart
 from ..release.build import Built, WouldDropMarks, build
 from ..release.findings import Finding, Refused
-from ..words import count
+from ..words import command, count
 from .common.findings import say_findings
 from .common.terminal import progress, say
 
@@ -64,6 +64,11 @@ def _say_built(course: Course, built: dict[str, Built]) -> None:
             "Changed": changes.edited,
             "New points, with manual marks left as they were": changes.reweighted,
         }
+        lists["Kept back, for the hidden tests alone"] = {
+            path.name
+            for path in course.support_files(name)
+            if not (course.release(name) / path.relative_to(course.source(name))).exists()
+        }
         for what, ids in lists.items():
             if ids:
                 say(f"    {what}: {', '.join(sorted(ids))}")
@@ -72,9 +77,14 @@ def _say_built(course: Course, built: dict[str, Built]) -> None:
 
 
 def _say_next(course: Course, built: dict[str, Built]) -> None:
-    if regrades := [f"`autograder grade {name}`" for name, new in built.items() if new.changes]:
+    if regrades := [
+        command("autograder grade", name) for name, new in built.items() if new.changes
+    ]:
         say(f"Next: run {' and '.join(regrades)}, so that the marks follow the new version.")
         return
     example = next(iter(built)) if len(built) == 1 else "ASSIGNMENT"
     inbox = course.show(course.submitted("STUDENT", example))
-    say(f"Next: hand that out, put the work in {inbox}/ and run `autograder grade {example}`.")
+    say(
+        f"Next: hand that out, put the work in {inbox}/ "
+        f"and run {command('autograder grade', example)}."
+    )

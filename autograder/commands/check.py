@@ -4,11 +4,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..check.checker import Checker, Report, Survivor
-from ..check.stale import orphans
 from ..course.folder import Course
 from ..execute.box import why_unconfinable
 from ..execute.configure import configure_kernels
 from ..execute.kernels import Kernels
+from ..release.stale import orphans
 from ..words import count
 from .common.findings import say_findings
 from .common.terminal import progress, say

@@ -1,28 +1,36 @@
+from contextlib import suppress
 from pathlib import Path
 
 from ..course.assignment import Assignment
 from ..course.folder import Course
 from ..course.late_policy import lms_zone
 from ..download.worksheet import Times, note_times
+from ..errors import CannotStart
 from ..files import write_atomically
 from ..lms.grade_file import GradeFile, read_grade_file
 from ..lms.systems import MOODLE
-from ..publish.export import grades_csv
+from ..publish.export import grades_csv, is_grades_csv
 from ..publish.fill import choose_column, fill, scale_factor
 from ..publish.matching import remember_matches
 from ..words import count
 from .common.results import load_results, open_assignment, standing
-from .common.summary import say_holds, say_late, say_list, say_standing
+from .common.summary import say_edits, say_holds, say_late, say_list, say_standing
 from .common.terminal import say
 
 
 def run(folder: Path, name: str, output: Path) -> int:
     course, assignment, results = load_results(folder, name)
+    course.refuse_to_overwrite(output)
+    if _is_from_an_lms(output):
+        raise CannotStart(
+            f"{output} is an LMS's grade file. Give it as --into to fill it in, or name another."
+        )
     write_atomically(output, grades_csv(assignment, results))
     say(f"Wrote the grades of {count(len(results), 'student')} to {output}.")
     say_standing(assignment, results)
     say_late(course, assignment, results)
     say_holds(results)
+    say_edits(assignment)
     statuses = {result.status for result in results}
     if statuses & {"held", "needs-manual"}:
         say("Next: only the rows that say `graded` are final. Finish the rest and export again.")
@@ -44,6 +52,7 @@ def run_into(
     file = read_grade_file(grade_file)
     output = output or grade_file.with_stem(f"{grade_file.stem}-filled")
     course, assignment = open_assignment(folder, name)
+    course.refuse_to_overwrite(output)
     with course.locked():
         if matches:
             remember_matches(course, file, matches)
@@ -64,6 +73,7 @@ def run_into(
     say_list("Worth a look", [*filled.remarks, *times.unreadable.items()])
     say_late(course, assignment, results)
     say_holds(results)
+    say_edits(assignment)
     if any(result.penalty for result in results):
         say("", f"Late penalties are in these marks. See that {file.system} takes none off too.")
         if times.added:
@@ -71,6 +81,12 @@ def run_into(
     say("", f"Next: upload {output} to {file.system}.")
     is_held = any(result.status == "held" for result in results)
     return 1 if is_held or filled.unmatched or times.resubmitted else 0
+
+
+def _is_from_an_lms(path: Path) -> bool:
+    with suppress(CannotStart):
+        return path.is_file() and not is_grades_csv(path) and bool(read_grade_file(path))
+    return False
 
 
 def _note_times(course: Course, assignment: Assignment, file: GradeFile) -> Times:

@@ -11,13 +11,14 @@ from .common.terminal import progress, say
 def run(folder: Path, name: str, zip_path: Path | None = None) -> int:
     course, assignment, results = load_results(folder, name)
     name, marked = assignment.name, [result for result in results if result.notebooks]
+    course.refuse_to_overwrite(zip_path)
     system = receiving_system(results) if zip_path else ""
     failed, left_out = [], []
     with course.locked():
         for result in progress(marked, len(marked), "Writing feedback"):
             try:
                 write_feedback(course, assignment, result)
-            except (ValueError, KeyError, TypeError):
+            except (ValueError, KeyError, TypeError, FileNotFoundError):
                 failed.append(result.student)
         held = [result for result in results if result.status == "held"]
         for result in held:
@@ -31,7 +32,7 @@ def run(folder: Path, name: str, zip_path: Path | None = None) -> int:
     if waiting := sum(result.status == "needs-manual" for result in marked):
         say(f"{waiting} of them have answers still to be marked. Run this again when they are.")
     for student in failed:
-        say(f"The autograded notebook of {student} is damaged. Grade it again with --force.")
+        say(f"The autograded notebook of {student} is damaged or gone. Grade it with --force.")
     say_holds(results)
     reason = f"{system} has no file of theirs that feedback can go back on. Send their page."
     say_list("Not in the zip", [(result.who, reason) for result in left_out])

@@ -15,7 +15,7 @@ from ..lms.grade_file import read_grade_file
 from ..record.reading import read_results
 from ..record.results import Result
 from ..release.build import built_assignment
-from ..words import count
+from ..words import command, count
 from .common.summary import (
     export_advice,
     say_edits,
@@ -103,7 +103,7 @@ def _students(course: Course, name: str, student: str | None) -> list[str]:
 
 def _say_next(name: str, results: list[Result], unplaced: int) -> None:
     steps = [
-        f"`autograder report {name}`, `autograder feedback {name}` "
+        f"{command('autograder report', name)}, {command('autograder feedback', name)} "
         f"and {export_advice(name, results)}"
     ]
     if any(result.status == "needs-manual" for result in results):

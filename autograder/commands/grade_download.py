@@ -10,7 +10,7 @@ from ..course.folder import Course
 from ..download.attempts import sort_download
 from ..download.take_in import Inbox
 from ..errors import CannotStart
-from ..intake.mix_up import refuse_other_assignment
+from ..intake.mix_up import Lookalikes, refuse_other_assignment
 from ..lms.systems import PLAIN
 from ..words import count
 from .common.terminal import progress, say
@@ -42,7 +42,7 @@ def take_in(
             "Give the LMS's download unchanged, or a folder of STUDENT.ipynb files."
         )
     if not overrule:
-        refuse_other_assignment(course, assignment.name, files)
+        refuse_other_assignment(Lookalikes(course, assignment), files)
     inbox = Inbox(course, gradebook, assignment, found, overrule)
     try:
         for lms_id in progress(found.attempts, len(found.attempts), "Taking in"):

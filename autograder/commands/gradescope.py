@@ -9,6 +9,7 @@ from .common.terminal import say
 
 def run(folder: Path, name: str, output: Path, memory_mb: int, minutes: int) -> int:
     course, assignment = open_assignment(folder, name)
+    course.refuse_to_overwrite(output)
     write_atomically(output, gradescope_zip(course, assignment, memory_mb, minutes))
     cells = [cell for master in assignment.masters for cell in master.cells if cell.points]
     say(f"Wrote {output}. It holds the solutions, so keep it private.")

@@ -11,6 +11,7 @@ from .common.terminal import say
 
 def run(folder: Path, name: str, output: Path | None = None) -> int:
     course, assignment, results = load_results(folder, name)
+    course.refuse_to_overwrite(output)
     with course.locked(), course.gradebook() as gradebook, gradebook.engine.begin() as connection:
         unplaced = read_unplaced(connection, assignment.name)
     output = output or course.reports / f"{assignment.name}.html"

@@ -11,6 +11,7 @@ from nbgrader.api import Gradebook, MissingEntry, Notebook
 
 from ..cells import Cell, Json, language
 from ..errors import CannotStart
+from ..words import command
 from .folder import Course
 
 
@@ -125,7 +126,7 @@ def read_cells(path: Path) -> tuple[list[Cell], Json]:
 
 
 def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Assignment:
-    not_built = NotBuilt(f"{name} has not been built. Run `autograder build {name}`.")
+    not_built = NotBuilt(f"{name} has not been built. Run {command('autograder build', name)}.")
     try:
         notebooks = gradebook.find_assignment(name).notebooks
     except MissingEntry:

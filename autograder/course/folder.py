@@ -103,6 +103,15 @@ class Course:
         sources = map(self.source, self.assignments())
         return [*(self.root / name for name in names), *sources, self.reports]
 
+    def refuse_to_overwrite(self, output: Path | None) -> None:
+        """For a file that a command is about to write."""
+        if not (output and output.is_file()):
+            return
+        remade = (self.root, self.reports, self.root / self.directory.feedback_directory)
+        precious = {*self.private_paths(), self.root / "nbgrader_config.py"} - set(remade)
+        if any(output.resolve().is_relative_to(path.resolve()) for path in precious):
+            raise CannotStart(f"{output} is one of the course's own files. Name another to write.")
+
     def notebooks(self, assignment: str) -> list[Path]:
         """The source notebooks that nbgrader releases: none that is hidden or in a subfolder."""
         return sorted(self.source(assignment).glob("[!.]*.ipynb"))

@@ -1,9 +1,10 @@
-"""Learns from the instructor's notebooks which libraries are worth importing ahead of time."""
+"""Which libraries and files a notebook's code asks for, found without running it."""
 
 import ast
 import json
+import re
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ..cells import parse
 
@@ -34,3 +35,9 @@ def _imports(source: str) -> list[str]:
     if "numpy" in names:
         names.append("numpy.random")  # NumPy loads it on first use
     return names
+
+
+def is_named_in(text: str, path: PurePath) -> bool:
+    """Whether the text could be opening this file, or importing it."""
+    word = path.stem if path.suffix == ".py" else path.name
+    return bool(re.search(rf"(?<![\w.-]){re.escape(word)}\b", text))

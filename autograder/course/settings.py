@@ -17,6 +17,7 @@ class Autograder(Configurable):
     allow_network = Bool(False, help="Let student code use the network.").tag(config=True)
     environment = Dict(Unicode(), help="Further variables for each kernel.").tag(config=True)
     reveal_tests = Bool(False, help="Show hidden tests in feedback.").tag(config=True)
+    fold_tests = Bool(False, help="Release test cells folded to one line.").tag(config=True)
     lessons = Unicode("notebooks", help="The folder of lessons, if there is one.").tag(config=True)
     independent_questions = Bool(
         False, help="`check` fails if a known wrong answer costs any question but its own."

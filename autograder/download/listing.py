@@ -23,6 +23,8 @@ def open_download(path: Path) -> Iterator[list[File]]:
         return
     if not path.exists():
         raise CannotStart(f"There is no {path}. Name the zip from your LMS, or its folder.")
+    if path.suffix.lower() == ".ipynb":
+        raise CannotStart(f"{path} is one notebook. Put it in a folder of its own, and name that.")
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, ValueError, NotImplementedError):

@@ -8,7 +8,8 @@ from ..archives import File
 from .names import Claim
 
 _WORK = re.compile(r"(.*?)\.(?:ipynb(?:\.\w+)?|zip)", re.IGNORECASE)
-_COPY = re.compile(r" ?\(\d+\)$|[ -]+copy ?\d*$", re.IGNORECASE)
+_COPY = re.compile(r"^copy of\b ?| ?\(\d+\)$|[ -]+copy ?\d*$", re.IGNORECASE)
+_VERSION = re.compile(r"[ _.-]+(?:v\d+|final|revised|updated|fixed|resubmi\w+)$", re.IGNORECASE)
 
 
 def is_work(name: str) -> bool:
@@ -31,6 +32,8 @@ def read_plain(files: list[File], titles: list[str]) -> tuple[list[Claim], dict[
             inside = inside[1:] if inside[1:] and inside[0] == titles[0] else inside
             claim = Claim(file, student, "", tuple(inside) or (top,), label=top)
             # Only an assignment of several notebooks leaves room for several files a student.
+            # abby_ps1_v2 keeps that id, unless there is an abby for it to be mistaken for.
+            student = _owner((_VERSION.sub("", student), ""), titles)[0] or student
             rivals[student.casefold(), title if len(titles) > 2 else ""].append(claim)
     claims: list[Claim] = []
     doubtful: dict[str, str] = {}

@@ -4,7 +4,7 @@ import shutil
 import site
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -53,13 +53,18 @@ class Kernels:
         self._specs.clear()
 
     @contextmanager
-    def start(self, kernelspec: Json, files: dict[str, bytes]) -> Iterator[Kernel]:
-        """A new kernel, in a new folder that holds `files`."""
+    def start(
+        self, kernelspec: Json, files: dict[str, bytes], afterwards: Callable[[Path], None]
+    ) -> Iterator[Kernel]:
+        """A new kernel, in a new folder that holds `files`. `afterwards` sees what it left."""
         scratch = Path(mkdtemp(prefix="autograder-")).resolve()
         try:
             for name in ("work", "home"):
                 (scratch / name).mkdir()
             write_files(scratch / "work", files)
+            for name, content in files.items():  # zips and LMSs do not keep permissions
+                if content.startswith((b"#!", b"\x7fELF")) or name.endswith(".sh"):
+                    (scratch / "work" / name).chmod(0o755)
             kernel = self._launch(kernelspec, scratch)
             try:
                 yield kernel
@@ -67,6 +72,7 @@ class Kernels:
                 kernel.close()
             if self._process and not self._process.is_alive() and self.allow_warm:
                 raise Held("The process that starts kernels was killed. Grade again.")
+            afterwards(scratch / "work")
         finally:
             remove_folder(scratch)
 

@@ -1,6 +1,7 @@
 """Runs a notebook's cells so that one accident costs one cell."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -45,14 +46,18 @@ class NotebookRunner:
         self._seconds_left = self._limits.submission_seconds
 
     def run(
-        self, steps: dict[int, Step], kernelspec: Json, files: dict[str, bytes]
+        self,
+        steps: dict[int, Step],
+        kernelspec: Json,
+        files: dict[str, bytes],
+        afterwards: Callable[[Path], None] = lambda folder: None,
     ) -> dict[int, CellRun]:
         """After a cell takes the kernel with it, start again without that cell."""
         runs: dict[int, CellRun] = {}
         skipped: set[int] = set()
         died_once: set[int] = set()
         while len(runs) < len(steps):
-            with self._kernels.start(kernelspec, files) as kernel:
+            with self._kernels.start(kernelspec, files, afterwards) as kernel:
                 for index, step in steps.items():
                     if index in skipped:
                         continue

@@ -71,7 +71,7 @@ def _run_twice(assignment: Packed, kernels: Kernels, submission: Submission) -> 
     except Held as reason:  # it could quote a hidden test, so only staff see it
         print(reason)
         return _not_graded("Tell your instructor, who can see why.") | {"tests": shown}
-    print(*(warning for notebook in full for warning in notebook.warnings), sep="\n")
+    print(*(note for notebook in full for note in notebook.marks.notes), sep="\n")
     lines = ["These checks are the ones in your notebook. Your marks appear when published."]
     lines += [repair for notebook in visible for repair in notebook.repairs]
     marks = [test for notebook in full for test in _tests(assignment, notebook, True)]

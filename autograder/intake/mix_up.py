@@ -1,37 +1,65 @@
-"""Stops the download of one assignment from replacing the class's work on another."""
+"""Tells this assignment's notebooks from the course's others, which can share ids and a header."""
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 
 from ..archives import READ_ERRORS, File
 from ..cells import Cell
-from ..course.assignment import read_cells
+from ..course.assignment import Assignment, read_cells
 from ..course.folder import Course
+from ..course.lessons import find_lessons
 from ..errors import CannotStart, Held
 from .notebook import Unreadable, read_notebook
 
 _SAMPLE, _LARGEST = 15, 20_000_000
 
 
-def refuse_other_assignment(course: Course, name: str, files: list[File]) -> None:
-    known: dict[str, set[str]] = {}
-    for assignment in course.assignments():
-        with suppress(CannotStart):
-            paths = course.notebooks(assignment)
-            known[assignment] = {i for path in paths for i in _ids(read_cells(path)[0])}
+class Lookalikes:
+    def __init__(self, course: Course, assignment: Assignment) -> None:
+        self._course, self.name = course, assignment.name
+        self.assignments = course.assignments()
+        self._own = [_features(master.cells) for master in assignment.masters]
+
+    def closer(self, cells: list[Cell]) -> str:
+        """The assignment or lesson that these cells are more like than ours, if any."""
+        found = _features(cells)
+        if any(own == found for own in self._own):  # undamaged, so the others need not be read
+            return ""
+        ours = [("", own) for own in self._own]
+        return max([*ours, *self._others], key=lambda known: len(known[1] & found))[0]
+
+    @cached_property
+    def _others(self) -> list[tuple[str, set[object]]]:
+        course, others = self._course, []
+        paths = [(f"the lesson {path.stem}", path) for path in find_lessons(course)]
+        for name in self.assignments:
+            for source in course.notebooks(name) if name != self.name else ():
+                released = course.release(name) / source.name
+                paths.append((name, released if released.exists() else source))
+        for name, path in paths:
+            with suppress(CannotStart):
+                others.append((name, _features(read_cells(path)[0])))
+        return others
+
+
+def refuse_other_assignment(lookalikes: Lookalikes, files: list[File]) -> None:
+    """Or the download of one assignment would replace the class's work on another."""
     notebooks = [f for f in files if f.path.endswith(".ipynb") and f.size < _LARGEST]
     votes: Counter[str] = Counter()
-    for file in notebooks[:: len(notebooks) // _SAMPLE + 1] if name in known else ():
+    for file in notebooks[:: len(notebooks) // _SAMPLE + 1]:
         with suppress(Unreadable, Held, *READ_ERRORS):
-            ids = _ids(read_notebook(file.read()))
-            votes[max(known, key=lambda a: (len(known[a] & ids), a == name))] += 1
-    for likeliest, number in votes.most_common(1):
-        if likeliest != name and number > votes.total() / 2:
+            votes[lookalikes.closer(read_notebook(file.read()))] += 1
+    for other, number in votes.most_common(1):
+        if other in lookalikes.assignments and number > votes.total() / 2:
             raise CannotStart(
-                f"These notebooks are {likeliest}, and not {name}, so nothing was taken in. "
-                f"Grade them as {likeliest}, or add --replace to take them as they are."
+                f"These notebooks are {other}, and not {lookalikes.name}, so nothing was taken in. "
+                f"Grade them as {other}, or add --replace to take them as they are."
             )
 
 
-def _ids(cells: list[Cell]) -> set[str]:
-    return {cell.grade_id for cell in cells if cell.grade_id}
+def _features(cells: Iterable[Cell]) -> set[object]:
+    """The ids, and the text that is not an answer."""
+    pairs = ((cell.grade_id, () if cell.is_answer else cell.lines) for cell in cells)
+    return {feature for pair in pairs for feature in pair if feature}

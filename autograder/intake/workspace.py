@@ -1,17 +1,27 @@
 """The files that a submission runs beside."""
 
+import re
 import sys
+from collections import Counter
 from pathlib import PurePosixPath
+
+from ..course.imports import is_named_in
+
+_NUMBER = re.compile(r"(?:-\d{1,2}| ?\(\d{1,2}\))(?=\.\w+$)")
 
 
 def working_files(
-    support: dict[str, bytes], own: dict[str, bytes], libraries: set[str]
+    support: dict[str, bytes], own: dict[str, bytes], libraries: set[str], code: str
 ) -> tuple[dict[str, bytes], list[str]]:
     """The instructor's files and those of the student's that hide nothing, with any repairs."""
     modules = {*sys.stdlib_module_names, *libraries}
     modules |= {name.removesuffix(".py") for name in support if name.endswith(".py")}
     folders = {str(parent) for name in support for parent in PurePosixPath(name).parents}
     files, repairs = dict(support), []
+    for name, original in _numbered(own, code).items():
+        if original not in support:
+            own = own | {original: own[name]}
+            repairs.append(f"Used {name} as {original}, which the notebook asks for.")
     for name, content in own.items():
         path = PurePosixPath(name)
         if name in support:
@@ -22,6 +32,18 @@ def working_files(
         elif name not in folders and not any(str(parent) in files for parent in path.parents):
             files[name] = content
     return files, repairs
+
+
+def _numbered(own: dict[str, bytes], code: str) -> dict[str, str]:
+    """Files that an LMS or a browser numbered, and the names by which the code knows them."""
+    originals = {name: _NUMBER.sub("", name) for name in own}
+    rivals = Counter(originals.values())
+    return {
+        name: original
+        for name, original in originals.items()
+        if name != original and rivals[original] == 1 and name not in code
+        if is_named_in(code, PurePosixPath(original))
+    }
 
 
 def _module_name(path: PurePosixPath) -> str | None:

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable
+from pathlib import Path
 
 from ..course.assignment import Assignment
 from ..record.results import Result
@@ -30,3 +31,8 @@ def grades_csv(assignment: Assignment, results: Iterable[Result]) -> bytes:
         marks = [number(scores.get(key)) for key in cells]
         writer.writerow([as_text(result.student), *totals, result.status, *marks])
     return text.getvalue().encode(errors="replace")
+
+
+def is_grades_csv(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(100).startswith(",".join(_FIXED).encode())

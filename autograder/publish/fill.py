@@ -38,9 +38,7 @@ def choose_column(file: GradeFile, titles: list[str], wanted: str | None) -> Col
         if names & {_squeezed(column.title), _squeezed(column.heading)} or wanted == column.key
     ]
     if not (found or wanted) and len(file.columns) == 1:
-        # A lone column is taken for ours, unless it is plainly numbered as another.
-        ours, theirs = _numbers(titles[0]), _numbers(file.columns[0].title)
-        found = [] if ours and theirs and not ours & theirs else file.columns
+        found = file.columns if _could_be_ours(file, file.columns[0], titles[0]) else []
     if len(found) == 1:
         return found[0]
     problem = "several columns that could be" if found else "no column called"
@@ -48,6 +46,16 @@ def choose_column(file: GradeFile, titles: list[str], wanted: str | None) -> Col
     raise CannotStart(
         f"{file.path} has {problem} {wanted or titles[0]}. Name one with --column: {choices}."
     )
+
+
+def _could_be_ours(file: GradeFile, column: Column, name: str) -> bool:
+    """For a file's only column, whose title is not ours. Moodle's has no title."""
+    ours, theirs = _numbers(name), _numbers(column.title)
+    if ours and theirs:
+        return bool(ours & theirs)
+    words = [set(re.findall(r"[^\W\d_]{3,}", title.casefold())) for title in (name, column.title)]
+    has_marks = any(read_number(row[column.index]) is not None for row in file.students)
+    return not (column.title and has_marks) or bool(words[0] & words[1])
 
 
 def scale_factor(column: Column, assignment: Assignment, scale: bool | None) -> float:

@@ -1,23 +1,20 @@
-"""Keeps nbgrader's due date, times, extensions and penalties in step with the late policy."""
+"""Keeps nbgrader's due date, times and extensions in step with the late policy."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
-from typing import Any
 
 from nbgrader import api
-from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import Connection, Table
 
 from ..course.facts import read_facts, write_facts
-from ..course.folder import QUIET_LOG, TIMESTAMP_FILE, Course
+from ..course.folder import TIMESTAMP_FILE, Course
 from ..course.late_policy import LatePolicy, in_utc, late_policy, lms_zone
 from ..download.hand_ins import HandIn, read_hand_ins
 from ..lms.systems import CANVAS, MOODLE
+from .penalties import write_penalties
 
 _ASSIGNMENTS: Table = api.Assignment.__table__
 _SUBMISSIONS: Table = api.SubmittedAssignment.__table__
-_NOTEBOOKS: Table = api.SubmittedNotebook.__table__
-_GRADES: Table = api.Grade.__table__
 # The world's clocks run from 14 hours ahead of UTC to 12 behind.
 _FURTHEST_AHEAD, _ALL_ZONES = timedelta(hours=14), timedelta(hours=26)
 
@@ -51,8 +48,8 @@ def apply_late_penalties(
                 connection.execute(_SUBMISSIONS.update().filter_by(id=row.id), {"timestamp": time})
             late_by = time - deadline if time and deadline else timedelta()
             found[student] = Lateness(late_by if late_by > grace else timedelta(), doubt)
-            late[row.id] = student, found[student].late_by
-        _write_penalties(connection, course, policy, key, late)
+            late[student] = found[student].late_by
+        write_penalties(connection, course, assignment, policy, late)
     return found
 
 
@@ -113,39 +110,3 @@ def _why_no_time(hand_in: HandIn | None, deadline: datetime | None) -> str:
         return ""
     advice = " Give `grade` the --worksheet." if hand_in and hand_in.system == MOODLE else ""
     return f"It has no submission time, so nothing was deducted.{advice}"
-
-
-def _write_penalties(
-    connection: Connection,
-    course: Course,
-    policy: LatePolicy | None,
-    key: str,
-    late: dict[str, tuple[str, timedelta]],
-) -> None:
-    penalties = AssignLatePenalties(config=course.config, log=QUIET_LOG)
-    penalties.init_plugin()
-    for notebook in _scored_notebooks(connection, key):
-        if notebook.assignment_id not in late:
-            continue
-        (student, late_by), score, penalty = late[notebook.assignment_id], notebook.score, None
-        if late_by and policy and policy.percent_per_day is not None:
-            penalty = round(score * policy.percent_off(late_by) / 100, 4)
-        elif late_by:
-            plugin = penalties.plugin_inst
-            penalty = plugin.late_submission_penalty(student, score, late_by.total_seconds())
-        penalty = penalty and max(0, min(penalty, score))
-        if penalty != notebook.late_submission_penalty:
-            update = _NOTEBOOKS.update().filter_by(id=notebook.id)
-            connection.execute(update, {"late_submission_penalty": penalty})
-
-
-def _scored_notebooks(connection: Connection, key: str) -> list[Any]:
-    """In one query. A notebook's own `score` would read every grade again each time."""
-    query = (
-        select(_NOTEBOOKS, func.sum(api.Grade.score).label("score"))
-        .join_from(_GRADES, _NOTEBOOKS)
-        .join(_SUBMISSIONS)
-        .where(_SUBMISSIONS.c.assignment_id == key)
-        .group_by(*_NOTEBOOKS.c)
-    )
-    return list(connection.execute(query))

@@ -15,7 +15,7 @@ def notebook_bytes(graded: GradedNotebook) -> bytes:
         metadata = {"nbgrader": cell.nbgrader} if cell.nbgrader else {}
         content: Json = {"cell_type": cell.kind, "source": cell.source}
         if cell.kind == "code":
-            run = graded.runs.get(index)
+            run = graded.turn and graded.turn.runs.get(index)
             count += bool(run)
             outputs = [safe_output(output, count) for output in run.outputs] if run else []
             content |= {"execution_count": count if run else None, "outputs": outputs}

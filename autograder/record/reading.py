@@ -13,6 +13,7 @@ from ..course.assignment import Assignment, Master
 from ..course.folder import Course
 from ..download.hand_ins import HandIn, other_assignments_participants, read_hand_ins
 from ..score.explain import NOT_ATTEMPTED, NOT_HANDED_IN
+from ..words import command
 from .freshness import is_current
 from .late import Lateness, apply_late_penalties, is_under_policy
 from .ledger import Entry, can_record, read_entries
@@ -39,7 +40,8 @@ def read_results(
         strangers = other_assignments_participants(connection, assignment.name)
         roster = {row.id: row for row in connection.execute(api.Student.__table__.select())}
         # Without our policy, what plain nbgrader graded keeps the penalty that it was given.
-        ours = set(roster if is_under_policy(course, connection, assignment.name) else entries)
+        ours = {student for student, entry in entries.items() if entry.fingerprint}
+        ours = set(roster) if is_under_policy(course, connection, assignment.name) else ours
     lateness = apply_late_penalties(
         course, gradebook, assignment.name, ours & {only} if only else ours
     )
@@ -49,7 +51,7 @@ def read_results(
     submitters = set(course.submitters(assignment.name))
     enrolled = {s for s in roster if s in grades or s not in strangers}
     enrolled = {s for s in enrolled if not course.is_excluded(s)}
-    again = f"Run `autograder grade {assignment.name}`."
+    again = f"Run {command('autograder grade', assignment.name)}."
     for student in [only] if only else sorted(enrolled | submitters):
         entry, rows = entries.get(student), grades.get(student, {})
         has_marks = any(map(_is_marked, rows.values()))
@@ -62,10 +64,7 @@ def read_results(
         elif not (has_marks or (entry and rows)):
             result = Result(student, "held", {}, f"It has not been graded yet. {again}")
         elif (
-            verify
-            and entry
-            and student in submitters
-            and not is_current(course, assignment, student, entry)
+            verify and student in submitters and not is_current(course, assignment, student, entry)
         ):
             reason = f"It or its tests changed after grading. {again}"
             result = Result(student, "held", {}, reason)

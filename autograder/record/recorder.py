@@ -21,6 +21,7 @@ from ..score.marks import Mark, work_digests
 from .freshness import is_same_submission
 from .ledger import Entry, read_entries, write_entry
 from .notebook import notebook_bytes
+from .penalties import inherit_penalty
 
 _STUDENTS: Table = api.Student.__table__
 _SUBMISSIONS: Table = api.SubmittedAssignment.__table__
@@ -44,7 +45,7 @@ class Recorder:
             for notebook in row.notebooks
         }
         self.enrolled = {student.id for student in gradebook.students}
-        self.submitted = {submission.student_id for submission in row.submissions}
+        self.submitted = {each.student_id: each.timestamp for each in row.submissions}
         gradebook.db.commit()
         with gradebook.engine.begin() as connection:
             self.entries = read_entries(connection, assignment.name)
@@ -59,6 +60,11 @@ class Recorder:
     ) -> None:
         earlier = {g.master.name: self._earlier_work(student, g) for g in graded}
         entry = self.entries.get(student, Entry())
+        is_taken_over = (
+            not entry.fingerprint
+            and self.submitted.get(student) == timestamp
+            and any(earlier.values())
+        )
         if is_same_submission(fingerprint, entry.fingerprint):
             earlier = {name: {} for name in earlier}  # an edit to the assignment changes no answer
         elif not entry.details and any(earlier.values()):
@@ -80,7 +86,9 @@ class Recorder:
             key = {"assignment_id": self._assignment_id, "student_id": student}
             submission = _upsert(connection, _SUBMISSIONS, key, {"timestamp": timestamp})
             for notebook in graded:
-                self._save(connection, submission, notebook, earlier[notebook.master.name])
+                row = self._save(connection, submission, notebook, earlier[notebook.master.name])
+                if is_taken_over:
+                    inherit_penalty(connection, self._name, row)
             write_entry(connection, self._name, student, entry)
         self.entries[student] = entry
 
@@ -111,10 +119,11 @@ class Recorder:
 
     def _save(
         self, connection: Connection, submission: str, graded: GradedNotebook, work: dict[str, str]
-    ) -> None:
+    ) -> str:
+        """Returns the id of the notebook's row."""
         notebook_id, grade_cells, comment_cells = self._cells[graded.master.name]
         key = {"assignment_id": submission, "notebook_id": notebook_id}
-        notebook = _upsert(connection, _NOTEBOOKS, key, {"late_submission_penalty": None})
+        notebook = _upsert(connection, _NOTEBOOKS, key, {})
         old_grades = _rows_by_cell(connection, _GRADES, notebook)
         grades = {}
         for name, cell in grade_cells.items():
@@ -128,18 +137,24 @@ class Recorder:
         _save_rows(connection, _GRADES, notebook, old_grades, grades)
         old_comments = _rows_by_cell(connection, _COMMENTS, notebook)
         _save_rows(connection, _COMMENTS, notebook, old_comments, comments)
+        return notebook
 
 
 def _needs_person(mark: Mark, old: Row[Any] | None, marked_work: str) -> bool:
     if old is None or old.manual_score is None:
         return mark.score is None or mark.is_doubtful
-    return bool(old.needs_manual_grade) or mark.work != marked_work
+    # Mending an earlier answer, or the test, can change the result under an unchanged answer.
+    is_overtaken = None not in (mark.score, old.auto_score) and mark.score not in (
+        old.auto_score,
+        old.manual_score,
+    )
+    return bool(old.needs_manual_grade) or mark.work != marked_work or is_overtaken
 
 
 def _details(graded: GradedNotebook) -> Json:
     marks = graded.marks.by_id
     cells = {name: {"work": m.work, "explanation": m.explanation} for name, m in marks.items()}
-    return {"repairs": graded.repairs, "warnings": graded.warnings, "cells": cells}
+    return {"repairs": graded.repairs, "warnings": graded.marks.notes, "cells": cells}
 
 
 def _upsert(connection: Connection, table: Table, key: Json, values: Json) -> str:

@@ -15,7 +15,7 @@ from ..course.assignment import Assignment, NotBuilt, load_assignment
 from ..course.folder import QUIET_LOG, Course
 from ..errors import CannotStart
 from ..files import remove_folder, replacing_folder
-from ..words import count
+from ..words import command, count
 from .backup import back_up
 from .generate import generate
 from .register import Changes, register
@@ -35,7 +35,7 @@ class WouldDropMarks(CannotStart):
         self.problem += f"{cells}."
         super().__init__(
             f"{self.problem} Put them back under the same ids, or run "
-            f"`autograder build {name} --yes` to drop them."
+            f"{command('autograder build', name, '--yes')} to drop them."
         )
 
 
@@ -77,7 +77,7 @@ def _require_listed(gradebook: Gradebook, name: str) -> None:
     if all(assignment.name != name for assignment in gradebook.assignments):
         raise CannotStart(
             f"{name} is not in the gradebook, and this course does not add assignments by itself. "
-            f"Run `nbgrader db assignment add {name}`."
+            f"Run {command('nbgrader db assignment add', name)}."
         )
 
 

@@ -17,6 +17,7 @@ from ..errors import CannotStart
 from .findings import Finding
 from .lesson_files import needed_by
 from .markers import course_markers
+from .stale import files_under
 
 _TERMS = ("LICENSE*", "LICENCE*", "COPYING*", "LICENSES/*")
 # PyPI's names and conda-forge's. They can differ, so any other package comes through pip.
@@ -51,6 +52,7 @@ class Bundle:
     files: dict[str, bytes]
     lessons: int
     left_out: list[Finding]  # what a lesson names, and students may not have
+    not_from_source: list[Path]  # put into release/ by hand
 
     def zipped(self, top_folder: str) -> bytes:
         return zipped({f"{top_folder}/{name}": self.files[name] for name in sorted(self.files)})
@@ -60,8 +62,8 @@ def title(course: Course) -> str:
     return Path(course.directory.course_id).name or course.root.name
 
 
-def students_bundle(course: Course, assignments: list[str]) -> Bundle:
-    """The assignments must be freshly built: that is what proves them free of solutions."""
+def students_bundle(course: Course, releases: dict[str, Path]) -> Bundle:
+    """`releases` must be freshly built: that is what proves them free of solutions."""
     lessons = [path for path in find_lessons(course) if is_public(course, path)]
     lessons_folder = course.settings.lessons
     public, left_out = set(lessons), []
@@ -77,11 +79,11 @@ def students_bundle(course: Course, assignments: list[str]) -> Bundle:
         _refuse_solutions(course, path)
     public |= set(_terms(course, {*public, *course.shared_files()}))
     files = {course.show(path): path.read_bytes() for path in public}
-    for name in assignments:
-        files |= _released(course.release(name), f"release/{name}")
+    for name, folder in releases.items():
+        files |= _released(folder, f"release/{name}")
 
     code_folders = {path.parent for path in public if path.suffix in (".ipynb", ".py")}
-    packages = _packages([*code_folders, *map(course.release, assignments)])
+    packages = _packages([*code_folders, *releases.values()])
     environment = f"{canonicalize_name('-'.join(title(course).split()))}-student"
     where = f"- The lessons are in `{lessons_folder}/`.\n" if lessons else ""
     written = {
@@ -89,7 +91,13 @@ def students_bundle(course: Course, assignments: list[str]) -> Bundle:
         "requirements.txt": "".join(f"{name}\n" for name in packages),
         "environment.yml": _conda_environment(environment, packages),
     }
-    return Bundle(files | {n: text.encode() for n, text in written.items()}, len(lessons), left_out)
+    files |= {name: text.encode() for name, text in written.items()}
+    extras = [
+        course.release(name) / path
+        for name, folder in releases.items()
+        for path in sorted(files_under(course.release(name)) - files_under(folder))
+    ]
+    return Bundle(files, len(lessons), left_out, extras)
 
 
 def _refuse_solutions(course: Course, path: Path) -> None:

@@ -21,7 +21,7 @@ from ..course.assignment import read_cells
 from ..course.folder import ANSWERS_FILE, QUIET_LOG, Course
 from .findings import Finding, Refused
 from .proofread import header_and_footer, proofread
-from .shared import withhold_unnamed
+from .withhold import withhold
 
 
 @dataclass(frozen=True)
@@ -85,6 +85,8 @@ class Generate(GenerateAssignment):  # type: ignore[misc]
             for name in list(cell.get("attachments", ())):
                 if f"attachment:{name}" not in cell.source + unquote(cell.source):
                     del cell.attachments[name]
+            if self._course.settings.fold_tests and Cell.from_json(cell).is_test:
+                cell.metadata.setdefault("jupyter", {})["source_hidden"] = True
             if nb.nbformat_minor < 5:
                 cell.pop("id", None)
             elif cell.get("id") in self._own_ids:
@@ -112,7 +114,7 @@ def generate(course: Course, name: str, destination: Path) -> dict[str, Edition]
         folder = course.show(course.source(name))
         other = Finding(folder, "", "Its files could not be copied.", "Check them and the disk.")
         raise Refused(name, [converter.failure or other]) from error
-    withhold_unnamed(course, destination)
+    withhold(course, name, destination)
     return converter.editions
 
 

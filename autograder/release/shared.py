@@ -1,11 +1,11 @@
 """Files with one home, such as data sets, which each assignment that uses them gets a copy of."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..course.assignment import read_cells
 from ..course.folder import Course
+from ..course.imports import is_named_in
 from ..errors import CannotStart
 from ..files import write_atomically
 from .findings import Finding
@@ -21,23 +21,13 @@ def copy_shared_files(course: Course, name: str) -> None:
     code = "\n".join(cell.source for cells in notebooks for cell in cells if cell.kind == "code")
     for path in shared:
         copied, receipt = course.source(name) / path.name, _receipts(course, name) / path.name
-        if _names(code, path):
+        if is_named_in(code, path):
             if not copied.exists() or copied.read_bytes() != path.read_bytes():
                 write_atomically(copied, path.read_bytes())
                 write_atomically(receipt, b"")
         elif receipt.exists() and copied.exists() and copied.read_bytes() == path.read_bytes():
             copied.unlink()  # or it would be released from here, and not from a fresh clone
             receipt.unlink()
-
-
-def withhold_unnamed(course: Course, release: Path) -> None:
-    """Take out of a release each shared file that only hidden tests or solutions name."""
-    texts = [cell.source for path in release.glob("*.ipynb") for cell in read_cells(path)[0]]
-    for path in course.shared_files():
-        scripts = (script for script in release.glob("*.py") if script.name != path.name)
-        code = [script.read_text("utf-8", errors="replace") for script in scripts]
-        if not _names("\n".join([*texts, *code]), path):
-            (release / path.name).unlink(missing_ok=True)
 
 
 def lost_originals(course: Course, name: str) -> Iterator[Finding]:
@@ -54,11 +44,6 @@ def lost_originals(course: Course, name: str) -> Iterator[Finding]:
                 "It is a copy of a shared file that is now missing.",
                 f"Put the original back. If this is now its home, delete {course.show(receipt)}.",
             )
-
-
-def _names(text: str, path: Path) -> bool:
-    word = path.stem if path.suffix == ".py" else path.name
-    return bool(re.search(rf"(?<![\w.-]){re.escape(word)}\b", text))
 
 
 def _receipts(course: Course, name: str) -> Path:

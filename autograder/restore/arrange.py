@@ -33,6 +33,7 @@ class Restored:
             index: (placed.cell.source, placed.role)
             for index, placed in enumerate(self.cells)
             if placed.cell.kind == "code" and placed.cell.lines
+            if placed.role == "test" or "skip-execution" not in placed.cell.tags  # the instructor's
         }
 
 
@@ -125,6 +126,8 @@ def _place_extras(
             if piece in anchors:
                 after = _past_lost_givens(master, slot, filled)
             run, home = [], slot if is_pulled_up else after
+            if piece.was_cut_out and piece not in anchors and _is_given_code(master.cells[slot]):
+                run.append(Cell("code", piece.cell.source))  # it may be the student's own line
         elif slot is not None and (
             master.cells[slot].is_test or not _runs_again(master.cells[slot])
         ):
@@ -135,6 +138,10 @@ def _place_extras(
             run.append(Cell(piece.cell.kind, piece.cell.source, attachments=piece.cell.attachments))
     extras[home] += run
     return extras
+
+
+def _is_given_code(original: Cell) -> bool:
+    return original.kind == "code" and not (original.is_answer or original.is_test)
 
 
 def _runs_again(original: Cell) -> bool:

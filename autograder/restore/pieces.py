@@ -17,6 +17,7 @@ class Piece:
     cell: Cell
     slot: int | None = None  # the index of the instructor's cell that it stands for
     is_guess: bool = False  # placed by position alone
+    was_cut_out: bool = False  # of a longer cell
 
 
 def title(cell: Cell) -> str:

@@ -1,6 +1,8 @@
 """Undoes merged cells, and cells split in the middle of a statement."""
 
+import ast
 import re
+import textwrap
 from dataclasses import replace
 
 from ..cells import Cell, parse
@@ -49,7 +51,7 @@ def _rejoin(master: Master, pieces: list[Piece], notes: list[str]) -> list[Piece
             is_code = _is_code(master, whole) and _is_code(master, piece)
             if not (piece.cell.lines and (is_code or _FUNCTION.search(source))):
                 break
-            if not _CONTINUATION.match(piece.cell.lines[0]) and parse(source):
+            if (tree := parse(source)) and not _continues(tree, piece.cell):
                 break
             source += "\n" + piece.cell.source
             if parse(source):
@@ -60,6 +62,21 @@ def _rejoin(master: Master, pieces: list[Piece], notes: list[str]) -> list[Piece
         joined.append(whole)
         start = end
     return joined
+
+
+def _continues(head: ast.Module, tail: Cell) -> bool:
+    """IPython forgives a stray indent, so an indented cell can be one of its own."""
+    if not _CONTINUATION.match(tail.lines[0]):
+        return False
+    function = head.body[-1] if head.body else None
+    alone = parse(textwrap.dedent(tail.source))
+    if not (isinstance(function, ast.FunctionDef) and alone):
+        return True
+    nodes = list(ast.walk(alone))
+    if any(isinstance(node, ast.Return | ast.Yield) for node in nodes):
+        return True
+    calls_it = any(isinstance(node, ast.Name) and node.id == function.name for node in nodes)
+    return not (calls_it or isinstance(function.body[-1], ast.Return))
 
 
 def _is_code(master: Master, piece: Piece) -> bool:
@@ -124,7 +141,7 @@ def _cut(piece: Piece, sought: dict[int, Cell]) -> list[Piece]:
         for slot, cell in waiting:
             if text[at] == cell.lines[0] and text[at : at + len(cell.lines)] == cell.lines:
                 keep(numbers[at])
-                parts.append(Piece(cell, slot))
+                parts.append(Piece(cell, slot, was_cut_out=True))
                 waiting.remove((slot, cell))
                 at += len(cell.lines) - 1
                 done = numbers[at] + 1

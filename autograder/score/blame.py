@@ -2,46 +2,45 @@
 
 import errno
 import re
-from collections.abc import Callable
-from dataclasses import replace
 
 from ..course.assignment import Master
 from ..errors import Held
-from ..execute.outputs import CellRun
+from ..execute.turns import Turn
 from .marks import Marks
+from .reference import Reference
 
 _NEEDS_THE_MACHINE = re.compile(r"^(?:import|from) |\benviron\b")
+_COLAB = (
+    "A cell that only works in Google Colab failed. If the answers did not need that cell, "
+    "confirm the lost marks in the formgrader."
+)
 
 
-def assign_blame(
-    master: Master, runs: list[CellRun], marks: Marks, run_solution: Callable[[], list[CellRun]]
-) -> None:
+def assign_blame(master: Master, turn: Turn, marks: Marks, reference: Reference) -> None:
     """Hold the submission, or pass its lost marks to a person, if the machine may be at fault."""
-    if any(run.error.get("errno") in (errno.ENOSPC, errno.EDQUOT) for run in runs):
+    if any(run.error.get("errno") in (errno.ENOSPC, errno.EDQUOT) for run in turn.runs.values()):
         raise Held("The disk filled up while it ran. Make room and grade again.")
-    faults, tests = _faults(runs), [cell for cell in master.cells if cell.is_test]
-    lost = [t.grade_id for t in tests if marks.by_id[t.grade_id].score != t.points]
-    if not faults or (tests and not lost):
+    faults, lost = _faults(turn), marks.lost_tests(master)
+    if not faults or (turn.tests and not lost):
         return
-    for kind, message in _faults(run_solution()).items():
+    for kind, message in _faults(reference.turn(master)).items():
         if kind in faults:
             raise Held(
                 f"Your own solution also fails on this machine ({message}). "
                 "Mend that and grade again."
             )
     if missing := faults.get("ModuleNotFoundError"):
-        marks.notes.append(
+        note = (
             f"It needs a package that is not installed here ({missing}). Install it and regrade "
             "with --force, or confirm the lost marks in the formgrader."
         )
-        for name in lost:
-            marks.by_id[name] = replace(marks.by_id[name], is_doubtful=True)
+        marks.doubt(lost, _COLAB if re.search(r"'google(\.colab)?'", missing) else note)
 
 
-def _faults(runs: list[CellRun]) -> dict[str, str]:
+def _faults(turn: Turn) -> dict[str, str]:
     """The first failure of each kind that a machine, and not the code, can be to blame for."""
     faults: dict[str, str] = {}
-    for run in runs:
+    for run in turn.runs.values():
         if run.accident:
             faults.setdefault(run.accident, run.outputs[-1]["evalue"])
         elif run.report.get("is_foreign") and not run.report["ran"]:

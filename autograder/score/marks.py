@@ -1,11 +1,12 @@
 """The mark for each graded cell. A test earns marks only if it was seen to run and pass."""
 
+import ast
 import hashlib
 import math
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ..cells import Cell
+from ..cells import Cell, parse
 from ..course.assignment import Master
 from ..errors import Held
 from ..execute.outputs import CellRun
@@ -25,7 +26,16 @@ class Mark:
 class Marks:
     by_id: dict[str, Mark] = field(default_factory=dict)
     unanswered: set[str] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # for the instructor alone
+
+    def lost_tests(self, master: Master) -> list[str]:
+        tests = (cell for cell in master.cells if cell.is_test)
+        return [test.grade_id for test in tests if self.by_id[test.grade_id].score != test.points]
+
+    def doubt(self, names: list[str], note: str) -> None:
+        """Keep these marks as they are, for a person to confirm."""
+        self.by_id |= {name: replace(self.by_id[name], is_doubtful=True) for name in names}
+        self.notes += [note] if names else []
 
 
 def score(master: Master, restored: Restored, runs: dict[int, CellRun]) -> Marks:
@@ -95,9 +105,29 @@ def _is_unanswered(master: Master, restored: Restored, index: int) -> bool:
     cell = restored.cells[index].cell
     if cell.lines != master.by_grade_id[cell.grade_id].lines:
         return False
-    near = restored.cells[max(0, index - 1) : index + 2]
-    elsewhere = [p for p in restored.cells if p.cell.kind != "code" and cell.kind != "code"]
-    return not any(p.role == "student" and not p.cell.is_answer for p in (*near, *elsewhere))
+    own = {
+        at: placed.cell
+        for at, placed in enumerate(restored.cells)
+        if placed.role == "student" and not placed.cell.is_answer
+    }
+    if index - 1 in own or index + 1 in own:
+        return False
+    if cell.kind != "code":
+        return all(other.kind == "code" and _is_only_code(other) for other in own.values())
+    start = max((at for at in range(index) if restored.cells[at].cell.points), default=0)
+    tasks = (at for at, placed in enumerate(restored.cells) if at > index and placed.cell.is_task)
+    stop = next(tasks, len(restored.cells))  # what follows a task is the answer to that
+    return not (cell.is_graded and any(start < at < stop and own[at].kind == "code" for at in own))
+
+
+def _is_only_code(cell: Cell) -> bool:
+    """Not prose, and not just comments, strings or printed text, where an answer could be."""
+    tree = parse(cell.source)
+    return tree is not None and any(
+        not isinstance(statement, ast.Expr)
+        or any(isinstance(n, ast.Name) and n.id != "print" for n in ast.walk(statement))
+        for statement in tree.body
+    )
 
 
 def work_digests(restored: Restored) -> dict[str, str]:

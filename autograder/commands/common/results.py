@@ -8,6 +8,7 @@ from ...errors import CannotStart
 from ...record.reading import read_results
 from ...record.results import Result
 from ...release.build import built_assignment
+from ...words import command
 
 
 def load_results(folder: Path, name: str) -> tuple[Course, Assignment, list[Result]]:
@@ -29,6 +30,7 @@ def standing(course: Course, assignment: Assignment) -> list[Result]:
         place = course.show(course.submitted("STUDENT", assignment.name))
         raise CannotStart(
             f"There are no submissions for {assignment.name}. Run "
-            f"`autograder grade {assignment.name} DOWNLOAD`, or put the work in {place}/ and grade."
+            f"{command('autograder grade', assignment.name, 'DOWNLOAD')}, "
+            f"or put the work in {place}/ and grade."
         )
     return results

@@ -9,6 +9,7 @@ from ...course.folder import Course
 from ...lms.systems import PLAIN
 from ...publish.attention import by_note, holds, late_doubts, late_work, repairs, warnings
 from ...record.results import Result
+from ...words import command
 from .terminal import say
 
 _MEANINGS = {
@@ -48,13 +49,15 @@ def say_late(course: Course, assignment: Assignment, results: list[Result]) -> N
 
 def export_advice(name: str, results: list[Result]) -> str:
     is_from_lms = any(r.hand_in and r.hand_in.system != PLAIN for r in results)
-    return f"`autograder export {name} {'--into GRADE_FILE' if is_from_lms else '-o grades.csv'}`"
+    options = ("--into", "GRADE_FILE") if is_from_lms else ("-o", "grades.csv")
+    return command("autograder export", name, *options)
 
 
 def say_edits(assignment: Assignment) -> None:
     if edited := assignment.edited_since_build():
+        build = command("autograder build", assignment.name)
         say("", f"{', '.join(edited)} changed in source after the last build, and the old version")
-        say(f"was used. To use the new, run `autograder build {assignment.name}` and try again.")
+        say(f"was used. To use the new, run {build} and try again.")
 
 
 def say_list(heading: str, notes: Iterable[tuple[str, str]]) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 REPORT_TYPE = "application/x-autograder-report+json"
 MAX_PRINTED = 1_000_000  # characters a cell; the grader keeps fewer still
 
+_WARNINGS = {"warnings", "_py_warnings"}
 # Whatever a student may have replaced to hide errors. It is put back before each test.
 _MACHINERY = (
     *("run_cell", "_run_cell", "run_cell_async", "run_ast_nodes", "run_code", "should_run_async"),
@@ -23,7 +24,7 @@ _MACHINERY = (
 class Probe:
     def __init__(self, shell: Any) -> None:
         self.shell = shell
-        self.role, self.printed = "", 0
+        self.role, self.printed, self.complained = "", 0, False
         self.results: list[Any] = []
         self.files: list[str] = []
         self.roles: dict[str, str] = {}
@@ -34,8 +35,6 @@ class Probe:
         shell.ask_exit = sys.exit  # exit() ends the cell, not the kernel
         shell.system = self._run_command
         shell.enable_gui = lambda gui=None: None
-        self._limit(sys.stdout)
-        self._limit(sys.stderr)
         self._machinery = [
             (owner, name, getattr(owner, name) if owner is shell else vars(owner)[name])
             for owner in (shell, *type(shell).__mro__)
@@ -46,8 +45,11 @@ class Probe:
 
     def begin(self, role: str) -> None:
         """`role` is "student", "given" or "test"."""
+        if not self.role:  # not in __init__, as IPython resets `write` after the cell that runs it
+            self._limit(sys.stdout)
+            self._limit(sys.stderr)
         self.role, self.printed, self.results, self.files = role, 0, [], []
-        self.shell.call_pdb = False
+        self.shell.call_pdb = self.complained = False
         if self._finished not in self.shell.events.callbacks["post_run_cell"]:
             self.shell.events.register("post_run_cell", self._finished)
         if role == "test":
@@ -60,7 +62,7 @@ class Probe:
             for error in (result.error_before_exec, result.error_in_exec)
             if error is not None
         ]
-        report: dict[str, Any] = {"ran": bool(self.results)}
+        report: dict[str, Any] = {"ran": bool(self.results), "complained": self.complained}
         if errors:
             report["error"] = self._describe(errors[0])
         elif self.results and self.role == "test":
@@ -158,11 +160,20 @@ class Probe:
                 sys.stdout.write(line)
         self.shell.user_ns["_exit_code"] = process.returncode
 
+    def _is_the_test_speaking(self) -> bool:
+        """And not the student's code, or a warning."""
+        frames = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
+        roles = {self.roles.get(frame.f_code.co_filename) for frame in frames}
+        modules = {frame.f_globals.get("__name__") for frame in frames}
+        return "test" in roles and "student" not in roles and not modules & _WARNINGS
+
     def _limit(self, stream: Any) -> None:
-        write = stream.write
+        write, is_stderr = stream.write, stream is sys.stderr
 
         def limited(text: str) -> int:
             if self.printed < MAX_PRINTED:
+                if is_stderr and self.role == "test" and not self.complained:
+                    self.complained = self._is_the_test_speaking()
                 write(text[: MAX_PRINTED - self.printed])
                 self.printed += len(text)
             return len(text)

@@ -105,6 +105,8 @@ class WarmShell:
         builtins.input = getpass.getpass = _no_input
         config = Config({"HistoryManager": {"enabled": False}})
         self.shell: Any = ZMQInteractiveShell.instance(config=config)
+        self.shell.run_line_magic("load_ext", "storemagic")  # as ipykernel's launcher does
+        self._database = type(self.shell.db)
         session = _Session()
         session.outbox = self.outbox
         for publisher in (self.shell.displayhook, self.shell.display_pub):
@@ -120,6 +122,7 @@ class WarmShell:
     def serve(self, channel: Channel) -> None:
         self.outbox.flush()
         self.outbox.channel, self.outbox.pid = channel, os.getpid()
+        self.shell.db = self._database(os.path.expanduser("~/.ipython-db"))  # for %store and %cd
         # As in a cold kernel, cells run inside an event loop and can import from their folder.
         packages = [i for i, path in enumerate(sys.path) if path.endswith("-packages")]
         sys.path.insert(packages[0] if packages else 0, "")

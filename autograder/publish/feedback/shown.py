@@ -25,7 +25,9 @@ def shown_cells(
     marks, reveal = result.notebooks[master.name], course.settings.reveal_tests
     questions = {question.name: question for question in marks.questions if question.points}
     path = course.autograded(result.student, assignment.name) / f"{master.name}.ipynb"
-    for content in json.loads(path.read_bytes())["cells"] if path.exists() else []:
+    if path.parent.exists() and not path.exists():  # it was not handed in
+        return
+    for content in json.loads(path.read_bytes())["cells"]:
         ran = cell = Cell.from_json(content)
         released = master.by_grade_id.get(ran.grade_id)
         if ran.is_locked or (released and released.is_locked):

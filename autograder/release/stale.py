@@ -10,13 +10,14 @@ from nbgrader.utils import find_all_files
 from ..archives import CLUTTER
 from ..cells import Cell, Json
 from ..course.folder import Course
-from ..release.findings import Finding, cell_place
+from ..words import command
+from .findings import Finding, cell_place
 
 
 def stale_files(course: Course, name: str, fresh: Path) -> Iterator[Finding]:
     release = course.release(name)
-    old, new = _files(release), _files(fresh)
-    cure = f"Run `autograder build {name}`."
+    old, new = files_under(release), files_under(fresh)
+    cure = f"Run {command('autograder build', name)}."
     for file in sorted(old | new):
         place, problem = "", ""
         if file not in old:
@@ -48,7 +49,7 @@ def orphans(course: Course) -> Iterator[Finding]:
                 )
 
 
-def _files(folder: Path) -> set[Path]:
+def files_under(folder: Path) -> set[Path]:
     return {Path(path).relative_to(folder) for path in find_all_files(str(folder), list(CLUTTER))}
 
 
@@ -72,6 +73,14 @@ def _first_difference(old: Path, new: Path) -> tuple[str, str]:
 
 def _meaning(cell: Json) -> object:
     """What a student or the grader would notice, without what varies between versions."""
-    read, tags = Cell.from_json(cell), cell["metadata"].get("tags") or []
+    read = Cell.from_json(cell)
     labels = (read.grade_id, read.is_answer, read.is_task, read.is_graded, read.is_locked)
-    return read.kind, read.source, labels, read.points, read.attachments, tags, cell.get("outputs")
+    return (
+        read.kind,
+        read.source,
+        labels,
+        read.points,
+        read.attachments,
+        read.tags,
+        cell.get("outputs"),
+    )
