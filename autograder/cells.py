@@ -1,7 +1,9 @@
 """Notebook cells as plain data, shared by every stage."""
 
 import ast
+import json
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -32,6 +34,13 @@ class Cell:
             cell.get("attachments", {}),
             list(cell["metadata"].get("tags") or []),
         )
+
+    def to_json(self, outputs: Sequence[Json] = (), count: int | None = None) -> Json:
+        metadata = {"nbgrader": self.nbgrader} if self.nbgrader else {}
+        content: Json = {"cell_type": self.kind, "source": self.source, "metadata": metadata}
+        if self.kind == "code":
+            return content | {"outputs": list(outputs), "execution_count": count}
+        return content | ({"attachments": self.attachments} if self.attachments else {})
 
     @property
     def grade_id(self) -> str:
@@ -65,6 +74,13 @@ class Cell:
     def lines(self) -> tuple[str, ...]:
         """The text without the blank lines and trailing spaces that editors add and remove."""
         return tuple(line.rstrip() for line in self.source.split("\n") if line.strip())
+
+
+def notebook_json(cells: Iterable[Json], metadata: Json) -> bytes:
+    """Written directly, since nbformat would validate it each time."""
+    numbered = [{"id": f"cell-{index}", **cell} for index, cell in enumerate(cells)]
+    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": numbered}
+    return json.dumps(notebook, ensure_ascii=False).encode(errors="replace")
 
 
 def language(kernelspec: Json) -> str:

@@ -181,3 +181,11 @@ def test_moodles_numbers_from_one_assignment_are_not_missing_in_the_next(course)
         )
         connection.exec_driver_sql("INSERT INTO student (id) VALUES ('12'), ('absent')")
     assert set(results(course)) == {"31", "absent"}
+
+
+def test_the_feedback_zip_replaces_an_earlier_one_and_never_the_download(course):
+    grade(course, {"axisabby_1_101_ps1.ipynb": scoring(course, 7)})
+    for _ in range(2):
+        assert called(feedback.run, course, course.root / "feedback.zip")[0] == 0
+    with pytest.raises(CannotStart, match="holds the students' own work"):
+        called(feedback.run, course, course.root / "download.zip")

@@ -4,11 +4,12 @@ import json
 
 import nbformat
 import pytest
-from courses import SmallCourse, answer, code, given, marked_by, prose, solved, written
+from courses import SmallCourse, answer, code, given, hidden, marked_by, prose, solved, written
 from downloads import grade, results
 
 SQUARE = answer("work", solved("square(x)", "return x * x"))
 RIGHT, WRONG = ({"work": f"def square(x):\n    return x {sign} x"} for sign in "*+")
+READS_ITSELF = "assert 'return x * x' in text and 'not even this' not in text"
 KERNELS = pytest.mark.parametrize("config", ["", "c.Autograder.warm_kernels = False"])
 
 
@@ -61,18 +62,19 @@ def test_parts_that_were_uploaded_apart_wait_for_a_person(two_parts):
 
 
 @KERNELS
-def test_scripts_store_and_the_instructors_skip_tag_work(tmp_path, config):
+def test_scripts_store_reading_the_notebook_and_the_instructors_skip_tag_work(tmp_path, config):
     skipped = given("slow", "del square")
     skipped.metadata.tags = ["skip-execution"]
     tests = [
         marked_by("script", "said = !./nine\nassert said == [str(square(3))]", 1),
+        marked_by("itself", hidden("text = open('ps1.ipynb').read()", READS_ITSELF), 4),
         marked_by("store", "z = square(3)\n%store z\ndel z\n%store -r z\nassert z == 9", 2),
     ]
     course = SmallCourse(tmp_path, [SQUARE, skipped, *tests], config)
     (course.source / "nine").write_text("#!/bin/sh\necho 9\n")
     (course.source / "nine").chmod(0o755)
     grade_right_and_wrong(course)
-    assert standing(course) == {"right": (3, "graded"), "wrong": (0, "graded")}
+    assert standing(course) == {"right": (7, "graded"), "wrong": (0, "graded")}
 
 
 @KERNELS

@@ -11,7 +11,7 @@ from ..errors import Held
 from ..execute.kernels import Kernels
 from ..execute.outputs import CellRun
 from ..execute.run import NotebookRunner
-from ..execute.turns import released_notebooks
+from ..execute.turns import notebook_file, released_notebooks
 from ..release.findings import Finding, cell_place
 from ..restore import with_answers
 from ..score.marks import Mark, score
@@ -64,9 +64,8 @@ class Trial:
         notebook = with_answers(master, answers)
         steps = {i: step for i, step in notebook.steps.items() if only is None or i in only}
         prelude = {} if pictures or not master.is_python else {-1: (_NO_PICTURES, "given")}
-        runs = NotebookRunner(self._kernels).run(
-            prelude | steps, master.kernelspec, self.files if files is None else files
-        )
+        files = (files or self.files) | notebook_file(master, notebook)
+        runs = NotebookRunner(self._kernels).run(prelude | steps, master.kernelspec, files)
         runs.pop(-1, None)
         try:
             marks = score(master, notebook, runs).by_id

@@ -1,7 +1,12 @@
 from pathlib import Path
 
 from ..publish.feedback.page import withdraw_feedback, write_feedback
-from ..publish.feedback.upload import UPLOAD_WITH, receiving_system, write_feedback_zip
+from ..publish.feedback.upload import (
+    UPLOAD_WITH,
+    receiving_system,
+    refuse_to_replace_download,
+    write_feedback_zip,
+)
 from ..words import count
 from .common.results import load_results
 from .common.summary import export_advice, say_holds, say_list
@@ -12,6 +17,8 @@ def run(folder: Path, name: str, zip_path: Path | None = None) -> int:
     course, assignment, results = load_results(folder, name)
     name, marked = assignment.name, [result for result in results if result.notebooks]
     course.refuse_to_overwrite(zip_path)
+    if zip_path:
+        refuse_to_replace_download(zip_path, course, assignment)
     system = receiving_system(results) if zip_path else ""
     failed, left_out = [], []
     with course.locked():
@@ -30,7 +37,7 @@ def run(folder: Path, name: str, zip_path: Path | None = None) -> int:
     place = course.show(course.feedback("STUDENT", name))
     say(f"Wrote feedback for {count(len(marked) - len(failed), 'student')} in {place}/.")
     if waiting := sum(result.status == "needs-manual" for result in marked):
-        say(f"{waiting} of them have answers still to be marked. Run this again when they are.")
+        say(f"Answers are still to be marked for {waiting} of them. Run this again when they are.")
     for student in failed:
         say(f"The autograded notebook of {student} is damaged or gone. Grade it with --force.")
     say_holds(results)

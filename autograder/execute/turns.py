@@ -1,10 +1,9 @@
 """As in nbgrader, an assignment's notebooks run in turn, and find what earlier ones left."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..cells import Json
+from ..cells import Cell, notebook_json
 from ..course.assignment import Assignment, Master
 from ..intake.folder import read_submission
 from ..restore import Restored, with_answers
@@ -21,8 +20,8 @@ class Turn:
 
 def released_notebooks(assignment: Assignment) -> dict[str, bytes]:
     """What one notebook finds of the others before their turn."""
-    masters = assignment.masters if len(assignment.masters) > 1 else ()
-    return {f"{m.name}.ipynb": _as_file(m, with_answers(m, {})) for m in masters}
+    files = (notebook_file(master, with_answers(master, {})) for master in assignment.masters)
+    return {name: content for file in files for name, content in file.items()}
 
 
 def take_turn(
@@ -39,24 +38,15 @@ def take_turn(
             found = read_submission(folder, ignore=[]).files
             left.clear()  # of a kernel that had to be replaced
             left.update({name: data for name, data in found.items() if files.get(name) != data})
-            left[f"{master.name}.ipynb"] = _as_file(master, notebook)
 
-    runs = runner.run(notebook.steps, master.kernelspec, files, collect)
+    with_itself = files | notebook_file(master, notebook)
+    runs = runner.run(notebook.steps, master.kernelspec, with_itself, collect)
     cells = {index: notebook.cells[index].cell for index in runs}
     return Turn(runs, {c.grade_id: runs[i] for i, c in cells.items() if c.is_test}, left)
 
 
-def _as_file(master: Master, notebook: Restored) -> bytes:
-    """For `%run`. It has no hidden tests, whose failure would end that run and show their text."""
-    cells = (
-        p.cell if p.role == "student" else master.by_grade_id.get(p.cell.grade_id, p.cell)
-        for p in notebook.cells
-    )
-    ran: Json = {"code": {"outputs": [], "execution_count": None}}
-    written = [
-        {"cell_type": c.kind, "source": c.source, "metadata": {}, **ran.get(c.kind, {})}
-        for c in cells
-    ]
-    return json.dumps(
-        {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": written}
-    ).encode()
+def notebook_file(master: Master, notebook: Restored) -> dict[str, bytes]:
+    """For `%run`, and for tests that read the notebook. It has nothing hidden in it."""
+    cells = (placed.cell for placed in notebook.cells)
+    released = (master.by_grade_id[cell.grade_id] if cell.is_locked else cell for cell in cells)
+    return {f"{master.name}.ipynb": notebook_json(map(Cell.to_json, released), {})}

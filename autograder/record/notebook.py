@@ -1,34 +1,25 @@
 """The autograded notebook, as nbgrader's formgrader expects it."""
 
-import json
+from dataclasses import replace
 
-from ..cells import Json
+from ..cells import notebook_json
 from ..grading import GradedNotebook
 from .safe import safe_attachments, safe_markdown, safe_output
 
 
 def notebook_bytes(graded: GradedNotebook) -> bytes:
-    cells: list[Json] = []
-    count = 0
+    cells, count = [], 0
     for index, placed in enumerate(graded.restored.cells if graded.restored else ()):
         cell = placed.cell
-        metadata = {"nbgrader": cell.nbgrader} if cell.nbgrader else {}
-        content: Json = {"cell_type": cell.kind, "source": cell.source}
-        if cell.kind == "code":
-            run = graded.turn and graded.turn.runs.get(index)
-            count += bool(run)
-            outputs = [safe_output(output, count) for output in run.outputs] if run else []
-            content |= {"execution_count": count if run else None, "outputs": outputs}
-        elif placed.role == "student":  # a raw cell would go into the page as it stands
-            content = {"cell_type": "markdown", "source": safe_markdown(cell.source)}
-        if cell.kind != "code" and cell.attachments:
-            is_own = placed.role == "student"
-            content["attachments"] = (
-                safe_attachments(cell.attachments) if is_own else cell.attachments
-            )
-        cells.append({"id": f"cell-{index}", "metadata": metadata, **content})
-    metadata = {
-        k: v for k, v in graded.master.metadata.items() if k in ("kernelspec", "language_info")
-    }
-    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
-    return json.dumps(notebook, ensure_ascii=False).encode(errors="replace")
+        if run := graded.turn and graded.turn.runs.get(index):
+            count += 1
+            cells.append(cell.to_json([safe_output(out, count) for out in run.outputs], count))
+        elif placed.role == "student" and cell.kind != "code":
+            text, pictures = safe_markdown(cell.source), safe_attachments(cell.attachments)
+            # A raw cell would go into the page as it stands.
+            safe = replace(cell, kind="markdown", source=text, attachments=pictures)
+            cells.append(safe.to_json())
+        else:
+            cells.append(cell.to_json())
+    kept = ("kernelspec", "language_info")
+    return notebook_json(cells, {k: v for k, v in graded.master.metadata.items() if k in kept})

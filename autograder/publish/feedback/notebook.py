@@ -1,10 +1,10 @@
 """Feedback as a notebook, for an LMS that hands it back under the name of the student's own."""
 
-import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from ...cells import Json
+from ...cells import Cell, Json, notebook_json
 from ...course.assignment import Assignment
 from ...course.folder import Course
 from ...record.results import Question, Result
@@ -17,13 +17,8 @@ def feedback_notebook(course: Course, assignment: Assignment, result: Result) ->
     for master in assignment.masters:
         for shown in shown_cells(course, assignment, master, result):
             cells += _annotated(shown)
-    notebook = {
-        "nbformat": 4,
-        "nbformat_minor": 5,
-        "metadata": {k: v for k, v in assignment.masters[0].metadata.items() if k == "kernelspec"},
-        "cells": [cell | {"id": f"cell-{i}", "metadata": {}} for i, cell in enumerate(cells)],
-    }
-    return json.dumps(notebook, indent=1).encode()
+    kernelspec = assignment.masters[0].kernelspec
+    return notebook_json(cells, {"kernelspec": kernelspec} if kernelspec else {})
 
 
 def _summary(assignment: Assignment, result: Result) -> str:
@@ -43,13 +38,7 @@ def _summary(assignment: Assignment, result: Result) -> str:
 
 
 def _annotated(shown: Shown) -> Iterator[Json]:
-    cell = shown.cell
-    content: Json = {"cell_type": cell.kind, "source": cell.source}
-    if cell.kind == "code":
-        content |= {"outputs": shown.outputs, "execution_count": None}
-    elif cell.attachments:
-        content["attachments"] = cell.attachments
-    yield content
+    yield replace(shown.cell, nbgrader={}).to_json(shown.outputs)
     if question := shown.question:
         reason = _quoted(question.why_lost) if question.why_lost else ""
         yield _markdown(f"### Mark for `{question.name}`: {_mark(question)}\n{reason}")
@@ -70,4 +59,4 @@ def _quoted(text: str) -> str:
 
 
 def _markdown(source: str) -> Json:
-    return {"cell_type": "markdown", "source": source}
+    return Cell("markdown", source).to_json()

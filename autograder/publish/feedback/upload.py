@@ -1,6 +1,7 @@
 """The zip of feedback that Canvas, Moodle and Brightspace take back."""
 
 import zipfile
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -29,6 +30,20 @@ def receiving_system(results: list[Result]) -> str:
     if BLACKBOARD in systems:
         cause = "Blackboard takes no feedback as a zip"
     raise CannotStart(f"{cause}. Leave out --zip, and send each student their page.")
+
+
+def refuse_to_replace_download(path: Path, course: Course, assignment: Assignment) -> None:
+    """Canvas's two zips have the same names in them, so this goes by the contents."""
+    if not zipfile.is_zipfile(path):
+        return
+    students = course.submitters(assignment.name)[:20]
+    notebooks = (p for s in students for p in course.submitted(s, assignment.name).glob("*.ipynb"))
+    handed_in = {
+        zlib.crc32(p.read_bytes()) for p in notebooks if p.is_file() and not p.is_symlink()
+    }
+    with zipfile.ZipFile(path) as archive:
+        if any(entry.file_size and entry.CRC in handed_in for entry in archive.filelist):
+            raise CannotStart(f"{path} holds the students' own work. Name another to write.")
 
 
 def write_feedback_zip(
