@@ -6,9 +6,11 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from importlib import metadata
 
 import pytest
 from courses import ROOT, run
+from packaging.specifiers import SpecifierSet
 
 from autograder.cli import commands
 from autograder.execute.capacity import default_jobs
@@ -140,3 +142,14 @@ def test_feedback_with_no_autograded_work_says_so(course):
 def test_a_suggested_command_can_be_pasted(course):
     course.source.rename(course.source.with_name("week $1"))
     assert "`autograder grade 'week $1'`" in course.autograder("build")
+
+
+def test_the_pinned_versions_install_on_the_first_python_3_11():
+    pins = (ROOT / "constraints.txt").read_text().lower().replace("_", "-").split()
+    installed = {
+        f"{d.name}=={d.version}".lower().replace("_", "-"): d for d in metadata.distributions()
+    }
+    needs = {
+        pin: installed[pin].metadata.get("Requires-Python", "") for pin in pins if pin in installed
+    }
+    assert needs and [pin for pin in needs if "3.11.0" not in SpecifierSet(needs[pin])] == []
