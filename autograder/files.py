@@ -54,10 +54,13 @@ def first_unused(path_with: Callable[[str], Path]) -> Path:
 
 
 def write_files(folder: Path, files: dict[str, bytes]) -> None:
+    """As in a zip, a name that ends in a slash is an empty folder."""
     for name, content in files.items():
-        if "/" in name:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+        parent, _, own_name = name.rpartition("/")
+        if parent:
+            (folder / parent).mkdir(parents=True, exist_ok=True)
+        if own_name:
+            (folder / name).write_bytes(content)
 
 
 def remove_folder(folder: Path) -> None:

@@ -148,8 +148,9 @@ class Grader:
 
 
 def _fails_most_tests(graded: GradedNotebook) -> bool:
-    tests = [cell for cell in graded.master.cells if cell.is_test and cell.points]
-    return 2 * len(graded.marks.lost_tests(graded.master)) > len(tests)
+    tests = [cell for cell in graded.master.cells if cell.is_test]
+    earned = sum(graded.marks.by_id[test.grade_id].score or 0 for test in tests)
+    return 2 * earned <= sum(test.points for test in tests)
 
 
 def _would_gain(chosen: Marks, other: Marks) -> bool:

@@ -28,6 +28,7 @@ from .release.findings import Refused
 from .release.generate import Generate
 from .release.proofread import proofread
 from .release.shared import copy_shared_files
+from .release.withhold import withheld
 
 
 def _course_of(converter: Any) -> Course:
@@ -106,5 +107,8 @@ class Feedback(Exporter):
             raise NbGraderException(f"{result.student} is held, with no mark. {result.reason}")
         master = next(master for master in assignment.masters if master.name == ids["notebook"])
         page = feedback_page(course, assignment, master, result)
-        add_missing_stamps(course.feedback(result.student, assignment.name))
+        folder = course.feedback(result.student, assignment.name)
+        add_missing_stamps(folder)
+        for name in withheld(course, assignment.name):  # nbgrader copies every file that ran
+            (folder / name).unlink(missing_ok=True)
         return page, resources | {"output_extension": self.file_extension}

@@ -1,11 +1,23 @@
 """Ways of writing an assignment that work under plain nbgrader, and so must work here."""
 
 import json
+import shutil
 
 import nbformat
 import pytest
-from courses import SmallCourse, answer, code, given, hidden, marked_by, prose, solved, written
-from downloads import grade, results
+from courses import (
+    SmallCourse,
+    answer,
+    code,
+    given,
+    hidden,
+    marked_by,
+    problem_set,
+    prose,
+    solved,
+    written,
+)
+from downloads import grade, results, scoring
 
 SQUARE = answer("work", solved("square(x)", "return x * x"))
 RIGHT, WRONG = ({"work": f"def square(x):\n    return x {sign} x"} for sign in "*+")
@@ -26,9 +38,10 @@ def grade_right_and_wrong(course):
 @pytest.fixture(scope="module")
 def two_parts(tmp_path_factory):
     saves = given("save", "from pathlib import Path\nPath('nine.txt').write_text(str(square(3)))")
-    first = [SQUARE, marked_by("one", "assert square(2) == 4", 1), saves]
+    folder = given("folder", "Path('figs').mkdir(exist_ok=True)")
+    first = [SQUARE, marked_by("one", "assert square(2) == 4", 1), saves, folder]
     second = [
-        marked_by("reads", "assert open('nine.txt').read() == '9'", 2),
+        marked_by("reads", "open('figs/a', 'w')\nassert open('nine.txt').read() == '9'", 2),
         given("rerun", "%run ps1.ipynb"),
         answer("more", solved("fourth(x)", "return square(square(x))")),
         marked_by("runs", "assert fourth(3) == 81", 4),
@@ -97,16 +110,26 @@ def test_a_test_that_only_complains_on_stderr_sends_that_mark_to_a_person(tmp_pa
 
 def test_a_test_that_the_solution_fails_alike_is_no_ones_final_zero(tmp_path):
     test = marked_by("typo", "assert square(3) == 9\nassert sqare(4) == 16", 1)
+    guarded = "try:\n    mark = int(open('gone').read())\nexcept OSError:\n    mark = 0\nmark"
     course = SmallCourse(tmp_path, [SQUARE, test])
     assert "right: Your own solution fails typo in the same way" in grade_right_and_wrong(course)
     assert standing(course) == {"right": (0, "needs-manual"), "wrong": (0, "graded")}
+    course.write_source([SQUARE, marked_by("typo", guarded, 1)])
+    course.autograder("build")
+    grade(course)
+    assert set(standing(course).values()) == {(0, "needs-manual")}
 
 
 def test_a_lookalike_from_the_same_course_is_held_or_passed_over(tmp_path):
     header = [prose(f"Rule {number} of this course.") for number in range(5)]
 
     def week(ask, test):
-        return [*header, prose(ask), answer("work", "a = 1"), marked_by("q", test, 1)]
+        return [
+            *header,
+            prose(ask),
+            answer("work", test[7:].replace("==", "=")),
+            marked_by("q", test, 1),
+        ]
 
     course = SmallCourse(tmp_path, week("Set a to one.", "assert a == 1"), build=False)
     other = SmallCourse.at(tmp_path)
@@ -128,6 +151,17 @@ def test_a_lookalike_from_the_same_course_is_held_or_passed_over(tmp_path):
         "mixed-up": (None, "held"),
         "wrong": (0, "graded"),
     }
+
+
+def test_a_copy_kept_of_the_assignment_does_not_claim_work_on_the_old_wording(course):
+    files = {"ann.ipynb": scoring(course, 1)}
+    shutil.copytree(course.source, course.source.with_name("ps1-old"))
+    cells = problem_set()
+    cells[2].source = "Write a function that doubles a number."
+    course.write_source(cells)
+    course.autograder("build")
+    grade(course, files)
+    assert results(course)["ann"].score == 1
 
 
 def test_an_answer_for_a_marker_in_the_wrong_cell_is_read(tmp_path):

@@ -187,3 +187,33 @@ def test_penalties_that_nbgrader_or_a_person_set_stay_until_the_lateness_changes
         gradebook.find_submission_notebook("ps1", "ps1", "again").late_submission_penalty = 1
         gradebook.db.commit()
     assert standing(course)["again"] == ("9", "graded")
+
+
+def test_nbgraders_penalty_outlives_a_policy_but_not_a_new_date_or_new_marks(new_course):
+    plugin = "c.LateSubmissionPlugin.penalty_method = 'zero'"
+    course = new_course(plugin)
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment("ps1", duedate=datetime(2027, 1, 10))
+    for student, day in {"a-day": 11, "a-week": 17}.items():
+        course.submit(student, course.work(why="Because.", root_answer="root = abs"))
+        course.submit(student, f"2027-01-{day} 00:00:00 UTC".encode(), "timestamp.txt")
+    assert course.nbgrader("autograde", "ps1").returncode == 0
+    for student in ("a-day", "a-week"):
+        mark_by_hand(course, student, 3, "")
+
+    def scores():
+        return [score for score, _ in standing(course).values()]
+
+    course.configure('c.Autograder.late = {"ps1": {"due": "2027-02-01 00:00 UTC"}}')
+    assert scores() == ["8", "8"]
+    course.configure(plugin)
+    assert scores() == ["3", "3"]
+
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment("ps1", duedate=datetime(2027, 1, 12))
+    cells = problem_set()
+    cells[7].source = "assert root(1) == 1"
+    course.write_source(cells)
+    course.autograder("build")
+    course.autograder("grade", "ps1")
+    assert scores() == ["10", "0"]

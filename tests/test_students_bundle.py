@@ -4,7 +4,7 @@ import zipfile
 
 import nbformat
 import pytest
-from courses import answer, code, hidden, marked_by, problem_set, prose, solved
+from courses import ROOT, answer, code, hidden, marked_by, problem_set, prose, solved
 from nbformat import v4
 
 from autograder.commands import bundle
@@ -43,9 +43,11 @@ def zipped(new_course):
     public = ["LICENSE", "data/README.md", "notebooks/my map.png", "notebooks/drawing/look.style"]
     public += [f"data/{name}.csv" for name in ("plain", "joined", "filled", "given")]
     private = ["data/class.csv", "data/held-back.csv", "notebooks/marks.csv", "README.md"]
-    private += ["release/ps1/stray.txt", "notebooks/.ipynb_checkpoints/one-checkpoint.ipynb"]
+    private += ["notebooks/.ipynb_checkpoints/one-checkpoint.ipynb"]
     write_files(course.root, dict.fromkeys(public, b"1") | dict.fromkeys(private, b"PRIVATE"))
     write_files(course.root, {"notebooks/drawing/plots.py": b"import scipy\nS = 'look.style'"})
+    course.autograder("build")
+    (course.root / "release/ps1/stray.txt").write_bytes(b"PRIVATE")
     course.autograder("bundle", "-o", "students.zip")
     return contents(course.root / "students.zip")
 
@@ -137,9 +139,20 @@ def test_bundle_brings_the_release_into_line_with_an_edited_source(course):
     assert zipped == (course.root / "release/ps1/ps1.ipynb").read_bytes()
 
 
-def test_a_module_that_only_hidden_tests_import_is_not_released(course):
-    write_files(course.source, dict.fromkeys(["oracle.py", "tools.py", "spare.py"], b"X = 1"))
+def test_the_hidden_tests_own_files_reach_no_student(new_course):
+    hooks = (ROOT / "nbgrader_config.py").read_text()
+    course = new_course(f'{hooks}\nc.Autograder.shared_files = ["*.csv"]')
+    modules = {"checks.py": b"import oracle", "oracle.py": b"K = 'key.csv'", "plot.py": b""}
+    modules |= {"tools.py": b"", "utils.py": b"", "lib/__init__.py": b"import utils"}
+    write_files(course.source, modules)
+    (course.root / "key.csv").write_text("1")
+    secret = "import checks, tools, utils  # no plot\nopen('key.csv')"
     uses = answer("uses", solved("f()", "import tools"))
-    course.write_source([uses, marked_by("t", hidden("f()", "import oracle, tools"), 1)])
-    assert "hidden tests alone: oracle.py" in course.autograder("build")
-    assert sorted(path.stem for path in course.root.glob("release/ps1/*.py")) == ["spare", "tools"]
+    course.write_source([uses, marked_by("t", hidden("f()", secret), 1)])
+    assert "hidden tests alone: checks.py, key.csv, oracle.py\n" in course.autograder("build")
+    course.submit("ann", course.work({"uses": "def f(): pass"}))
+    assert "median 1" in course.autograder("grade", "ps1")
+    assert course.nbgrader("generate_feedback", "ps1").returncode == 0
+    for folder in ("release/ps1", "feedback/ann/ps1"):
+        names = {path.name for path in (course.root / folder).iterdir()}
+        assert "tools.py" in names and not names & {"checks.py", "oracle.py", "key.csv"}

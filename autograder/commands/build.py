@@ -6,6 +6,7 @@ from ..course.folder import Course
 from ..errors import CannotStart
 from ..release.build import Built, WouldDropMarks, build
 from ..release.findings import Finding, Refused
+from ..release.withhold import withheld
 from ..words import command, count
 from .common.findings import say_findings
 from .common.terminal import progress, say
@@ -64,11 +65,7 @@ def _say_built(course: Course, built: dict[str, Built]) -> None:
             "Changed": changes.edited,
             "New points, with manual marks left as they were": changes.reweighted,
         }
-        lists["Kept back, for the hidden tests alone"] = {
-            path.name
-            for path in course.support_files(name)
-            if not (course.release(name) / path.relative_to(course.source(name))).exists()
-        }
+        lists["Kept back, for the hidden tests alone"] = set(withheld(course, name))
         for what, ids in lists.items():
             if ids:
                 say(f"    {what}: {', '.join(sorted(ids))}")

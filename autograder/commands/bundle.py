@@ -19,11 +19,7 @@ def run(folder: Path, assignments: list[str], output: Path) -> int:
     names = sorted(set(map(course.find_assignment, assignments))) or course.assignments()
     with course.locked(), TemporaryDirectory(prefix="autograder-") as scratch:
         fresh = {name: Path(scratch, name) for name in names}
-        changed = [
-            name
-            for name in progress(names, len(names), "Building")
-            if refresh(course, name, fresh[name])
-        ]
+        rebuilt = {n: refresh(course, n, fresh[n]) for n in progress(names, len(names), "Building")}
         bundle = students_bundle(course, fresh)
     write_atomically(output, bundle.zipped(title(course)))
     say_findings(bundle.left_out)
@@ -31,8 +27,11 @@ def run(folder: Path, assignments: list[str], output: Path) -> int:
         say(f"Left out {course.show(path)}: only what is built from the source goes in.")
     contents = f"{count(bundle.lessons, 'lesson')} and {count(len(names), 'assignment')}"
     say(f"Wrote {output}: {contents}, with their data and an environment file.")
-    for name in changed:
-        say(f"{name} changed after it was graded. Run {command('autograder grade', name)} again.")
+    for name, built in rebuilt.items():
+        if built:
+            say(f"Built {course.show(course.release(name))} afresh from its source.")
+        if built and built.changes:
+            say(f"It changed after it was graded. Run {command('autograder grade', name)} again.")
     source = course.directory.source_directory
     say(f"Next: give students the zip. Keep {source}/ private: it holds the solutions.")
     return 1 if bundle.left_out else 0

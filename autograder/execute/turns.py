@@ -1,14 +1,18 @@
 """As in nbgrader, an assignment's notebooks run in turn, and find what earlier ones left."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..archives import CLUTTER, files_in_folder, within_limits
 from ..cells import Cell, notebook_json
 from ..course.assignment import Assignment, Master
-from ..intake.folder import read_submission
+from ..errors import Held
 from ..restore import Restored, with_answers
 from .outputs import CellRun
 from .run import NotebookRunner
+
+_MOST_LEFT, _MOST_FILES_LEFT = 1_000_000_000, 100_000
 
 
 @dataclass(frozen=True)
@@ -35,14 +39,25 @@ def take_turn(
 
     def collect(folder: Path) -> None:
         if master is not assignment.masters[-1]:
-            found = read_submission(folder, ignore=[]).files
             left.clear()  # of a kernel that had to be replaced
-            left.update({name: data for name, data in found.items() if files.get(name) != data})
+            left.update({n: data for n, data in _contents(folder).items() if files.get(n) != data})
 
     with_itself = files | notebook_file(master, notebook)
     runs = runner.run(notebook.steps, master.kernelspec, with_itself, collect)
     cells = {index: notebook.cells[index].cell for index in runs}
     return Turn(runs, {c.grade_id: runs[i] for i, c in cells.items() if c.is_test}, left)
+
+
+def _contents(folder: Path) -> dict[str, bytes]:
+    listed = within_limits(files_in_folder(folder, CLUTTER), _MOST_LEFT, _MOST_FILES_LEFT)
+    if listed is None:
+        raise Held(
+            f"A notebook leaves over {_MOST_LEFT // 10**9} GB or {_MOST_FILES_LEFT:,} files for "
+            "the next. Have it delete those that the next does not need, and grade again."
+        )
+    empty = (Path(path) for path, folders, files in os.walk(folder) if not (folders or files))
+    folders = {f"{path.relative_to(folder).as_posix()}/": b"" for path in empty}
+    return folders | {file.path: file.read() for file in listed if not file.is_link}
 
 
 def notebook_file(master: Master, notebook: Restored) -> dict[str, bytes]:

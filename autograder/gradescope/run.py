@@ -24,6 +24,7 @@ from ..execute.configure import configure_kernels
 from ..execute.kernels import Kernels
 from ..grading import GradedNotebook, Grader
 from ..intake.folder import Submission, read_submission
+from ..score.doubts import doubt_odd_tests
 from .packed import Packed, unpack
 
 _NOBODY = 65534
@@ -61,16 +62,20 @@ def _grade(root: Path) -> Json:
 
 
 def _run_twice(assignment: Packed, kernels: Kernels, submission: Submission) -> Json:
+    started, grader = time.monotonic(), Grader(assignment, kernels)
     try:
         visible = Grader(assignment.as_released(), kernels).grade(submission)
     except Held as reason:
         return _held(reason)
     shown = [test for notebook in visible for test in _tests(assignment, notebook, False)]
     try:
-        full = Grader(assignment, kernels).grade(submission)
+        full = grader.grade(submission)
     except Held as reason:  # it could quote a hidden test, so only staff see it
         print(reason)
         return _not_graded("Tell your instructor, who can see why.") | {"tests": shown}
+    for each in full:  # for staff, if there is time to run the solution too
+        if each.turn and time.monotonic() - started < kernels.box.limits.submission_seconds:
+            doubt_odd_tests(each.master, each.turn, each.marks, grader.reference)
     print(*(note for notebook in full for note in notebook.marks.notes), sep="\n")
     lines = ["These checks are the ones in your notebook. Your marks appear when published."]
     lines += [repair for notebook in visible for repair in notebook.repairs]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
 from ..archives import READ_ERRORS, File
 from ..cells import Cell
@@ -33,14 +34,17 @@ class Lookalikes:
     @cached_property
     def _others(self) -> list[tuple[str, set[object]]]:
         course, others = self._course, []
-        paths = [(f"the lesson {path.stem}", path) for path in find_lessons(course)]
+        paths: list[tuple[str, Path, Path | None]] = []
+        paths += [(f"the lesson {path.stem}", path, None) for path in find_lessons(course)]
         for name in self.assignments:
             for source in course.notebooks(name) if name != self.name else ():
-                released = course.release(name) / source.name
-                paths.append((name, released if released.exists() else source))
-        for name, path in paths:
-            with suppress(CannotStart):
-                others.append((name, _features(read_cells(path)[0])))
+                paths.append((name, source, course.release(name) / source.name))
+        ours = [_questions(_read(path)) for path in course.notebooks(self.name)]
+        for name, source, released in paths:
+            cells = _read(source)
+            # A copy kept of this very assignment would be closer than it after any rewording.
+            if not any(2 * len(own & _questions(cells)) > len(own) for own in ours):
+                others.append((name, _features(released and _read(released) or cells)))
         return others
 
 
@@ -57,6 +61,16 @@ def refuse_other_assignment(lookalikes: Lookalikes, files: list[File]) -> None:
                 f"These notebooks are {other}, and not {lookalikes.name}, so nothing was taken in. "
                 f"Grade them as {other}, or add --replace to take them as they are."
             )
+
+
+def _read(path: Path) -> list[Cell]:
+    with suppress(CannotStart):
+        return read_cells(path)[0]
+    return []
+
+
+def _questions(source: list[Cell]) -> set[object]:
+    return {cell.lines for cell in source if cell.is_answer or cell.is_test}
 
 
 def _features(cells: Iterable[Cell]) -> set[object]:

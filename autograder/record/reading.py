@@ -17,6 +17,7 @@ from ..words import command
 from .freshness import is_current
 from .late import Lateness, apply_late_penalties, is_under_policy
 from .ledger import Entry, can_record, read_entries
+from .penalties import inherit_penalties
 from .results import NotebookResult, Question, Result
 
 Rows = dict[tuple[str, str], Any]  # by notebook and cell
@@ -41,7 +42,9 @@ def read_results(
         roster = {row.id: row for row in connection.execute(api.Student.__table__.select())}
         # Without our policy, what plain nbgrader graded keeps the penalty that it was given.
         ours = {student for student, entry in entries.items() if entry.fingerprint}
-        ours = set(roster) if is_under_policy(course, connection, assignment.name) else ours
+        if is_under_policy(course, connection, assignment.name):
+            inherit_penalties(connection, assignment.name, set(roster) - ours)
+            ours = set(roster)
     lateness = apply_late_penalties(
         course, gradebook, assignment.name, ours & {only} if only else ours
     )

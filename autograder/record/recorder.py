@@ -17,11 +17,12 @@ from ..errors import CannotStart
 from ..files import replacing_folder, write_files
 from ..grading import GradedNotebook
 from ..restore import restore
-from ..score.marks import Mark, work_digests
+from ..score.marks import Mark
+from ..score.work import work_digests
 from .freshness import is_same_submission
 from .ledger import Entry, read_entries, write_entry
 from .notebook import notebook_bytes
-from .penalties import inherit_penalty
+from .penalties import inherit_penalties
 
 _STUDENTS: Table = api.Student.__table__
 _SUBMISSIONS: Table = api.SubmittedAssignment.__table__
@@ -82,13 +83,13 @@ class Recorder:
                     write_files(folder, notebook.files | stamps | own)
         entry = Entry(fingerprint, details={g.master.name: _details(g) for g in graded})
         with self._gradebook.engine.begin() as connection:
+            if is_taken_over:
+                inherit_penalties(connection, self._name, {student})
             _upsert(connection, _STUDENTS, {"id": student}, {})
             key = {"assignment_id": self._assignment_id, "student_id": student}
             submission = _upsert(connection, _SUBMISSIONS, key, {"timestamp": timestamp})
             for notebook in graded:
-                row = self._save(connection, submission, notebook, earlier[notebook.master.name])
-                if is_taken_over:
-                    inherit_penalty(connection, self._name, row)
+                self._save(connection, submission, notebook, earlier[notebook.master.name])
             write_entry(connection, self._name, student, entry)
         self.entries[student] = entry
 
@@ -119,8 +120,7 @@ class Recorder:
 
     def _save(
         self, connection: Connection, submission: str, graded: GradedNotebook, work: dict[str, str]
-    ) -> str:
-        """Returns the id of the notebook's row."""
+    ) -> None:
         notebook_id, grade_cells, comment_cells = self._cells[graded.master.name]
         key = {"assignment_id": submission, "notebook_id": notebook_id}
         notebook = _upsert(connection, _NOTEBOOKS, key, {})
@@ -137,7 +137,6 @@ class Recorder:
         _save_rows(connection, _GRADES, notebook, old_grades, grades)
         old_comments = _rows_by_cell(connection, _COMMENTS, notebook)
         _save_rows(connection, _COMMENTS, notebook, old_comments, comments)
-        return notebook
 
 
 def _needs_person(mark: Mark, old: Row[Any] | None, marked_work: str) -> bool:

@@ -1,5 +1,6 @@
 """Keeps out of a release the files that are part of its hidden tests."""
 
+import re
 from pathlib import Path
 
 from ..course.assignment import read_cells
@@ -7,26 +8,49 @@ from ..course.folder import Course
 from ..course.imports import is_named_in
 from .markers import course_markers
 
+_TEXT = (".py", ".md", ".txt", ".rst", ".sh", ".toml", ".yml", ".yaml")
+_LARGEST_TEXT = 1_000_000
+
 
 def withhold(course: Course, name: str, release: Path) -> None:
     """Remove the shared files, and the hidden tests' own modules, that students see no word of."""
-    texts = [cell.source for path in release.glob("*.ipynb") for cell in read_cells(path)[0]]
-    for path in (*course.shared_files(), *_modules_of_hidden_tests(course, name)):
-        scripts = (script for script in release.glob("*.py") if script.name != path.name)
-        code = [script.read_text("utf-8", errors="replace") for script in scripts]
-        if not is_named_in("\n".join([*texts, *code]), path):
-            (release / path.name).unlink(missing_ok=True)
+    names = (
+        path.name for path in (*course.shared_files(), *_modules_of_hidden_tests(course, name))
+    )
+    suspects = {release / name for name in names if (release / name).is_file()}
+    seen = [cell.source for path in release.glob("*.ipynb") for cell in read_cells(path)[0]]
+    seen += [_text(path) for path in release.rglob("*") if path not in suspects]
+    for path in suspects - _reached_from("\n".join(seen), suspects):
+        path.unlink()
 
 
-def _modules_of_hidden_tests(course: Course, name: str) -> list[Path]:
+def withheld(course: Course, name: str) -> list[str]:
+    """The support files that the last build kept back."""
+    paths = (path.relative_to(course.source(name)) for path in course.support_files(name))
+    return [path.as_posix() for path in paths if not (course.release(name) / path).exists()]
+
+
+def _modules_of_hidden_tests(course: Course, name: str) -> set[Path]:
     """Not one that a solution needs too, or that students are to fill in."""
     cells = [cell for path in course.notebooks(name) for cell in read_cells(path)[0]]
-    tests = course_markers(course.config)[1]
+    tests, modules = course_markers(course.config)[1], set(course.source(name).glob("*.py"))
     hidden = "\n".join(cell.source.split("\n")[n] for cell in cells for n in tests.inside(cell))
     theirs = [cell.source for cell in cells if cell.is_answer]
     theirs += course.autograde.exclude_overwriting.get(name, [])
-    return [
-        path
-        for path in course.source(name).glob("*.py")
-        if is_named_in(hidden, path) and not is_named_in("\n".join(theirs), path)
-    ]
+    # A word in a comment or a message is no sign that a test uses the module of that name.
+    uses = re.findall(r"(?m)^[ \t]*(?:import|from) [^#\n]*|\w+\.py\b", hidden)
+    return _reached_from("\n".join(uses), modules) - _reached_from("\n".join(theirs), modules)
+
+
+def _reached_from(text: str, files: set[Path]) -> set[Path]:
+    """The files that the text names, those that they name, and so on."""
+    reached: set[Path] = set()
+    while new := {path for path in files if path not in reached and is_named_in(text, path)}:
+        reached |= new
+        text = "\n".join(map(_text, new))
+    return reached
+
+
+def _text(path: Path) -> str:
+    is_text = path.suffix in _TEXT and path.is_file() and path.stat().st_size < _LARGEST_TEXT
+    return path.read_text("utf-8", errors="replace") if is_text else ""

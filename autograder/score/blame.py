@@ -21,7 +21,8 @@ def assign_blame(master: Master, turn: Turn, marks: Marks, reference: Reference)
     if any(run.error.get("errno") in (errno.ENOSPC, errno.EDQUOT) for run in turn.runs.values()):
         raise Held("The disk filled up while it ran. Make room and grade again.")
     faults, lost = _faults(turn), marks.lost_tests(master)
-    if not faults or (turn.tests and not lost):
+    is_marked_by_hand = not turn.tests and any(cell.points for cell in master.cells)
+    if not (faults and (lost or is_marked_by_hand)):
         return
     for kind, message in _faults(reference.turn(master)).items():
         if kind in faults:

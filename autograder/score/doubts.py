@@ -53,4 +53,4 @@ def doubt_partial_upload(master: Master, turn: Turn | None, marks: Marks, shelf:
 def _failure(run: CellRun | None) -> object:
     if run and run.error:
         return [run.error[key] for key in ("name", "message", "line")]
-    return bool(run and run.report.get("value") is False)
+    return bool(run and run.report.get("value") in (False, "0.0"))

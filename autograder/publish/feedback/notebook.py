@@ -31,7 +31,8 @@ def _summary(assignment: Assignment, result: Result) -> str:
     if result.penalty:
         lines.append(f"A late penalty of {number(result.penalty)} has been taken off.\n")
     lines += ["| Question | Mark |", "| --- | --- |"]
-    lines += [f"| `{q.name}` | {_mark(q)} |" for q in result.questions if q.points]
+    questions = (question for question in result.questions if question.points)
+    lines += [f"| `{assignment.label(q.notebook, q.name)}` | {_mark(q)} |" for q in questions]
     if repairs := [repair for notebook in result.notebooks.values() for repair in notebook.repairs]:
         lines += ["\nWhat we did in order to grade your notebook:", _quoted("\n".join(repairs))]
     return "\n".join(lines)
