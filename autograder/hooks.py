@@ -104,7 +104,7 @@ class Feedback(Exporter):
             assignment = load_assignment(course, gradebook, ids["assignment"])
             (result,) = read_results(course, gradebook, assignment, only=ids["student"])
         if not result.notebooks:
-            raise NbGraderException(f"{result.student} is held, with no mark. {result.reason}")
+            raise NbGraderException(f"{result.student} has no mark. {result.reason}")
         master = next(master for master in assignment.masters if master.name == ids["notebook"])
         page = feedback_page(course, assignment, master, result)
         folder = course.feedback(result.student, assignment.name)
