@@ -33,18 +33,16 @@ class Lookalikes:
 
     @cached_property
     def _others(self) -> list[tuple[str, set[object]]]:
-        course, others = self._course, []
-        paths: list[tuple[str, Path, Path | None]] = []
-        paths += [(f"the lesson {path.stem}", path, None) for path in find_lessons(course)]
+        course = self._course
+        others = [(f"the lesson {p.stem}", _features(_read(p))) for p in find_lessons(course)]
+        ours = [_questions(_read(path)) for path in course.notebooks(self.name)]
         for name in self.assignments:
             for source in course.notebooks(name) if name != self.name else ():
-                paths.append((name, source, course.release(name) / source.name))
-        ours = [_questions(_read(path)) for path in course.notebooks(self.name)]
-        for name, source, released in paths:
-            cells = _read(source)
-            # A copy kept of this very assignment would be closer than it after any rewording.
-            if not any(2 * len(own & _questions(cells)) > len(own) for own in ours):
-                others.append((name, _features(released and _read(released) or cells)))
+                cells = _read(source)
+                # A copy kept of this very assignment would be closer than it after any rewording.
+                if not any(2 * len(own & _questions(cells)) > len(own) for own in ours):
+                    released = _read(course.release(name) / source.name)
+                    others.append((name, _features(released or cells)))
         return others
 
 
