@@ -6,11 +6,14 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 
 import nbformat
 from nbformat import v4
 
+from autograder.commands import export
 from autograder.execute.box import why_unconfinable
 
 SCRIPTS = Path(sys.executable).parent
@@ -169,7 +172,8 @@ class SmallCourse:
         return path
 
     def grades(self):
-        self.autograder("export", "ps1", "-o", "grades.csv", status=None)
+        with redirect_stdout(StringIO()):  # in this process, which has nbgrader imported already
+            export.run(self.root, "ps1", self.root / "grades.csv")
         with (self.root / "grades.csv").open(encoding="utf-8", newline="") as file:
             return {row["student"]: row for row in csv.DictReader(file)}
 
