@@ -16,6 +16,7 @@ from ..course.folder import Course
 from ..course.imports import imported_in
 from ..course.wheel import DISTRIBUTION, package_files
 from ..errors import CannotStart
+from ..release.withhold import withheld
 from .packed import pack
 
 GRADER_MB = 300  # what the grader and its warm process need, beside the kernel
@@ -30,7 +31,9 @@ def gradescope_zip(course: Course, assignment: Assignment, memory_mb: int, minut
         name: _SCRIPTS.get_template(name).render(python=python).encode()
         for name in ("setup.sh", "run_autograder")
     }
-    private = pack(assignment, course.release(assignment.name), _config(course, memory_mb, minutes))
+    private = pack(
+        assignment, withheld(course, assignment.name), _config(course, memory_mb, minutes)
+    )
     modules = [name.removesuffix(".*") for name in imported_in(assignment.source)]
     files = {
         "requirements.txt": "".join(f"{line}\n" for line in _requirements(assignment)).encode(),

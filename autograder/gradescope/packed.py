@@ -26,7 +26,7 @@ class Packed(Assignment):
         return replace(self, masters=masters, support=support, solutions={})
 
 
-def pack(assignment: Assignment, release: Path, config: Json) -> dict[str, bytes]:
+def pack(assignment: Assignment, withheld: list[str], config: Json) -> dict[str, bytes]:
     description = {
         "name": assignment.name,
         "masters": [asdict(master) for master in assignment.masters],
@@ -35,7 +35,7 @@ def pack(assignment: Assignment, release: Path, config: Json) -> dict[str, bytes
         },
         "support": list(assignment.support),
         "students_own": list(assignment.students_own),
-        "released": [name for name in assignment.support if (release / name).exists()],
+        "released": [name for name in assignment.support if name not in withheld],
         "config": config,
     }
     files = {f"files/{name}": content for name, content in assignment.solution_files.items()}
