@@ -11,16 +11,15 @@ from nbgrader.utils import parse_utc
 
 from .course.assignment import Assignment
 from .course.folder import STAMP_FILES, TIMESTAMP_FILE, Course
-from .download.take_in import earlier_attempts
 from .errors import CannotStart, Held
-from .execute.kernels import Kernels
-from .grading import GradedNotebook, Grader
-from .intake.folder import read_submission
-from .intake.mix_up import Lookalikes
-from .record.freshness import fingerprint, is_current
-from .record.ledger import can_record
-from .record.recorder import Recorder
-from .score.doubts import doubt_odd_tests, doubt_partial_upload
+from .grade.grader import GradedNotebook, Grader
+from .grade.recognise import Lookalikes
+from .grade.review import doubt_odd_tests, doubt_partial_upload
+from .grade.submission import read_submission
+from .gradebook.ledger import can_record, fingerprint, is_current
+from .gradebook.recorder import Recorder
+from .inbox import earlier_attempts
+from .kernel.kernels import Kernels
 from .words import command
 
 Item = TypeVar("Item")

@@ -18,17 +18,17 @@ from .classroom import Classroom
 from .course.assignment import load_assignment
 from .course.folder import Course
 from .errors import CannotStart
-from .execute.configure import configure_kernels
-from .execute.kernels import Kernels
+from .kernel.configure import configure_kernels
+from .kernel.kernels import Kernels
+from .late import apply_late_penalties
 from .publish.feedback.page import add_missing_stamps, feedback_page
-from .record.late import apply_late_penalties
-from .record.reading import read_results
 from .release.build import build, built_assignment
 from .release.findings import Refused
 from .release.generate import Generate
 from .release.proofread import proofread
 from .release.shared import copy_shared_files
 from .release.withhold import withheld
+from .results import read_results
 
 
 def _course_of(converter: Any) -> Course:

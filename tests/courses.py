@@ -13,8 +13,8 @@ from pathlib import Path
 import nbformat
 from nbformat import v4
 
-from autograder.commands import export
-from autograder.execute.box import why_unconfinable
+from autograder.cli import export
+from autograder.kernel.policy import why_unconfinable
 
 SCRIPTS = Path(sys.executable).parent
 ROOT = Path(__file__).parents[1]

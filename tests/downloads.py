@@ -5,9 +5,9 @@ import zipfile
 from contextlib import closing, redirect_stdout
 from io import StringIO
 
-from autograder.commands import grade as grade_command
-from autograder.commands.common.results import load_results
-from autograder.execute.kernels import Kernels
+from autograder.cli import grade as grade_command
+from autograder.cli.opening import load_results
+from autograder.kernel.kernels import Kernels
 
 WRONG = "raise ValueError"
 

@@ -12,8 +12,8 @@ import pytest
 from courses import ROOT, run
 from packaging.specifiers import SpecifierSet
 
-from autograder.cli import commands
-from autograder.execute.capacity import default_jobs
+from autograder.cli.main import commands
+from autograder.kernel.capacity import default_jobs
 
 
 def assert_refused(result, *words):

@@ -14,7 +14,7 @@ import psutil
 import pytest
 from courses import RIGHT, ROOT
 
-from autograder.execute.box import why_unconfinable
+from autograder.kernel.policy import why_unconfinable
 
 pytestmark = pytest.mark.skipif(bool(why_unconfinable()), reason="this machine cannot confine")
 
@@ -50,9 +50,9 @@ IMPORTS = "import os, resource, shutil, signal, socket, subprocess, sys\n"
 # Stand-ins for an older Landlock, in a container that allows no user namespaces.
 OLD_SYSTEM = """
 import sys
-if 'autograder.execute.inside' in ' '.join(sys.orig_argv):
+if 'autograder.kernel.inside' in ' '.join(sys.orig_argv):
     import landlockpy
-    from autograder.execute.inside import mounts
+    from autograder.kernel.inside import mounts
     landlockpy.abi_version = landlockpy._syscall.abi_version = lambda: 3
     mounts.available = lambda: False
 """

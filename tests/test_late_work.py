@@ -3,10 +3,10 @@ from datetime import datetime, timedelta
 import pytest
 from downloads import called, grade, results, scores, scoring
 
-from autograder.commands import export
+from autograder.cli import export
 from autograder.course.folder import Course
-from autograder.course.late_policy import late_policy
 from autograder.errors import CannotStart
+from autograder.late import late_policy
 
 POLICY = {
     "due": "2026-09-14 17:00 America/New_York",

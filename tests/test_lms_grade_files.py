@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.download.hand_ins import HandIn
 from autograder.errors import CannotStart
+from autograder.gradebook.hand_ins import HandIn
 from autograder.lms.grade_file import read_grade_file
 from autograder.lms.roster import Roster
 from autograder.lms.sheet import Sheet
 from autograder.publish.fill import choose_column, fill
-from autograder.record.results import NotebookResult, Question, Result
+from autograder.results import NotebookResult, Question, Result
 
 FILES = {
     "Canvas": "Student|ID|Section|Set 1 (55)\n||||\n    Points Possible|||10.00\nZoë Bias|31|A|@\n",

@@ -8,10 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.archives import File
-from autograder.download import listing
-from autograder.download.attempts import sort_download
-from autograder.download.listing import open_download
 from autograder.errors import CannotStart
+from autograder.lms import download as listing
+from autograder.lms.download import open_download, sort_download
 from autograder.lms.times import is_day_first, read_time
 
 

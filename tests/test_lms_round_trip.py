@@ -6,7 +6,7 @@ import pytest
 from courses import answer, marked_by, solved
 from downloads import called, grade, results, scores, scoring, zipped
 
-from autograder.commands import export, feedback
+from autograder.cli import export, feedback
 from autograder.errors import CannotStart
 
 CANVAS_FILE = """\

@@ -5,8 +5,8 @@ import pytest
 from courses import run
 from downloads import called, grade, scoring
 
-from autograder.commands import report
-from autograder.commands.common.results import load_results
+from autograder.cli import report
+from autograder.cli.opening import load_results
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from autograder.course.folder import Course
 from autograder.errors import Held
-from autograder.intake.notebook import Unreadable, read_notebook
+from autograder.grade.notebook import Unreadable, read_notebook
 from autograder.release.build import built_assignment
 from autograder.restore import restore
 

@@ -7,7 +7,7 @@ import pytest
 from courses import ROOT, answer, code, hidden, marked_by, problem_set, prose, solved
 from nbformat import v4
 
-from autograder.commands import bundle
+from autograder.cli import bundle
 from autograder.course import exchange
 from autograder.course.folder import Course
 from autograder.errors import CannotStart

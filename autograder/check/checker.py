@@ -14,13 +14,13 @@ from ..course.answers import Equivalent, read_answers, read_equivalents
 from ..course.folder import ANSWERS_FILE, Course
 from ..course.lessons import find_lessons
 from ..errors import CannotStart, Held
-from ..execute.capacity import default_jobs
-from ..execute.kernels import Kernels
+from ..grade.execution import Reference
+from ..kernel.capacity import default_jobs
+from ..kernel.kernels import Kernels
 from ..release.findings import Finding, Refused
 from ..release.markers import course_markers
 from ..release.shared import lost_originals
 from ..release.stale import stale_files
-from ..score.reference import Reference
 from . import mutation, solution
 from .known import Case, find_case, try_case
 from .nbval_run import run_nbval

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from ..cells import Cell, parse
-from ..execute.kernels import Kernels
+from ..kernel.kernels import Kernels
 from ..release.markers import Markers
 from .mutants import Mutant, mutants
 from .shortcuts import ShortRun, through_its_own_tests

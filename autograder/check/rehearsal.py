@@ -6,8 +6,8 @@ from nbgrader.api import Gradebook
 
 from ..course.assignment import Assignment, load_assignment
 from ..course.folder import Course
+from ..gradebook.questions import register
 from ..release.generate import generate
-from ..release.register import register
 from ..release.shared import copy_shared_files
 
 

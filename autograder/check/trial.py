@@ -8,13 +8,13 @@ from ..course.answers import answer_cell
 from ..course.assignment import Assignment, Master, answers_in
 from ..course.folder import Course
 from ..errors import Held
-from ..execute.kernels import Kernels
-from ..execute.outputs import CellRun
-from ..execute.run import NotebookRunner
-from ..execute.turns import notebook_file, released_notebooks
+from ..grade.execution import notebook_file, released_notebooks
+from ..grade.marks import Mark, score
+from ..kernel.kernels import Kernels
+from ..kernel.outputs import CellRun
+from ..kernel.runner import NotebookRunner
 from ..release.findings import Finding, cell_place
 from ..restore import with_answers
-from ..score.marks import Mark, score
 
 # Figures are still made, so tests can inspect them. Turning them into pixels is the slow part.
 _NO_PICTURES = "get_ipython().display_formatter.active_types = ['text/plain']"

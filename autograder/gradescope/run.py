@@ -19,12 +19,12 @@ from ..cells import Json
 from ..course.assignment import Assignment
 from ..course.folder import QUIET_LOG, Course
 from ..errors import Held
-from ..execute.box import why_unconfinable
-from ..execute.configure import configure_kernels
-from ..execute.kernels import Kernels
-from ..grading import GradedNotebook, Grader
-from ..intake.folder import Submission, read_submission
-from ..score.doubts import doubt_odd_tests
+from ..grade.grader import GradedNotebook, Grader
+from ..grade.review import doubt_odd_tests
+from ..grade.submission import Submission, read_submission
+from ..kernel.configure import configure_kernels
+from ..kernel.kernels import Kernels
+from ..kernel.policy import why_unconfinable
 from .packed import Packed, unpack
 
 _NOBODY = 65534

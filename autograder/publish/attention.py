@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from datetime import timedelta
 
-from ..record.results import Result
+from ..results import Result
 from ..words import number
 
 Notes = list[tuple[str, str]]  # who, and what to say of them

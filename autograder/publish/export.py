@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..course.assignment import Assignment
-from ..record.results import Result
+from ..results import Result
 from ..words import number
 
 _FIXED = ("student", "score", "max_score", "status")

@@ -8,7 +8,7 @@ from ..course.assignment import Assignment
 from ..errors import CannotStart
 from ..lms.grade_file import Column, GradeFile, read_number
 from ..lms.sheet import Row
-from ..record.results import Result
+from ..results import Result
 from ..words import number
 from .attention import Notes
 from .matching import match_rows

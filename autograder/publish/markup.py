@@ -23,7 +23,7 @@ from pygments.lexers import TextLexer, get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from ..cells import Json
-from ..record.safe import PICTURES
+from ..sanitize import PICTURES
 from ..words import number
 
 Pictures = Callable[[str], str | None]  # from a picture's address to its data: URL

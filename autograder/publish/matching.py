@@ -11,7 +11,7 @@ from ..lms.grade_file import GradeFile
 from ..lms.roster import Roster, name_words
 from ..lms.sheet import Row
 from ..lms.systems import BRIGHTSPACE, MOODLE, PLAIN
-from ..record.results import Result
+from ..results import Result
 
 _SETTLE = "Say which is which with --match STUDENT=ROW_ID."
 

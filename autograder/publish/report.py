@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from ..course.assignment import Assignment
-from ..record.results import Question, Result
+from ..results import Question, Result
 from ..words import number
 from . import attention
 from .markup import TEMPLATES

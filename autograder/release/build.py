@@ -14,12 +14,13 @@ from nbgrader.coursedir import CourseDirectory
 from ..course.assignment import Assignment, NotBuilt, load_assignment
 from ..course.folder import QUIET_LOG, Course
 from ..errors import CannotStart
-from ..files import remove_folder, replacing_folder
+from ..files import remove_folder, replacing_folder, write_files
+from ..gradebook.backup import back_up
+from ..gradebook.questions import Changes, register
 from ..words import command, count
-from .backup import back_up
 from .generate import generate
-from .register import Changes, register
 from .shared import copy_shared_files
+from .stale import files_under, stale_files
 
 
 @dataclass(frozen=True)
@@ -112,3 +113,23 @@ def built_assignment(course: Course, name: str) -> Assignment:
     build(course, name)
     with course.gradebook() as gradebook:
         return load_assignment(course, gradebook, name)
+
+
+def refresh(course: Course, name: str, fresh: Path) -> Built | None:
+    """Builds into `fresh`, and updates a stale release. None if that was up to date."""
+    copy_shared_files(course, name)
+    generate(course, name, fresh)
+    release = course.release(name)
+    had, wanted = files_under(release), files_under(fresh)
+    if had and (lacking := sorted(path.as_posix() for path in wanted - had)):
+        raise CannotStart(
+            f"{course.show(release)} lacks {', '.join(lacking[:5])}, which may have been taken out "
+            "on purpose, so no zip was written. If students should have it, run "
+            f"{command('autograder build', name)} first. If not, move it out of the source."
+        )
+    added = {path.as_posix(): (release / path).read_bytes() for path in had - wanted}
+    if len(list(stale_files(course, name, fresh))) == len(added):
+        return None
+    built = build(course, name)
+    write_files(release, added)
+    return built

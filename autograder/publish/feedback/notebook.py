@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...cells import Cell, Json, notebook_json
 from ...course.assignment import Assignment
 from ...course.folder import Course
-from ...record.results import Question, Result
+from ...results import Question, Result
 from ...words import number
 from .shown import Shown, shown_cells
 

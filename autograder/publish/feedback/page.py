@@ -11,8 +11,8 @@ from ...cells import Cell, language
 from ...course.assignment import Assignment, Master
 from ...course.folder import STAMP_FILES, Course
 from ...files import replacing_folder, write_atomically, write_files
-from ...record.results import Question, Result
-from ...record.safe import safe_markdown
+from ...results import Question, Result
+from ...sanitize import safe_markdown
 from .. import markup
 from .shown import Shown, shown_cells
 

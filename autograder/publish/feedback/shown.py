@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...cells import Cell, Json
 from ...course.assignment import Assignment, Master
 from ...course.folder import Course
-from ...record.results import Question, Result
+from ...results import Question, Result
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from pathlib import Path
 from ...archives import zipped
 from ...course.assignment import Assignment
 from ...course.folder import Course
-from ...download.hand_ins import HandIn
 from ...errors import CannotStart
 from ...files import replacing_file
+from ...gradebook.hand_ins import HandIn
 from ...lms.systems import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
-from ...record.results import Result
+from ...results import Result
 from .notebook import feedback_notebook
 
 UPLOAD_WITH = {

@@ -1,1 +1,0 @@
-"""One module a command: each joins the stages up and talks to the instructor."""

@@ -1,1 +1,0 @@
-"""Finding and reading what a student handed in."""

@@ -1,0 +1,150 @@
+"""Hands out kernels: forked from the warm process where that works, and cold otherwise."""
+
+import shutil
+import site
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.machinery import PathFinder
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import TYPE_CHECKING
+
+from ..cells import Json, language
+from ..course.imports import imported_in
+from ..errors import Held
+from ..files import remove_folder, write_files
+from .policy import Box, base_environment, font_cache, home_environment, installation
+from .protocol import Kernel
+from .warm import WarmProcess
+
+if TYPE_CHECKING:
+    from jupyter_client.kernelspec import KernelSpec
+
+
+class Kernels:
+    """Made before nbgrader is imported, so that both processes import at the same time."""
+
+    def __init__(self) -> None:
+        self.allow_warm = sys.platform == "linux"
+        self.is_closed = False
+        self._process: WarmProcess | None = None
+        self._modules: list[str] = []
+        self.installed_modules: set[str] = set()
+        self._specs: dict[str, tuple[str, KernelSpec, Json]] = {}
+        self._lock = threading.Lock()
+
+    def warm_up(self, source: Path) -> None:
+        """Start importing what the notebooks in `source` import."""
+        if (modules := imported_in(source)) == self._modules and self._process:
+            return
+        self._modules = modules
+        packages = [*site.getsitepackages(), site.getusersitepackages()]
+        names = {name.partition(".")[0] for name in self._modules}
+        self.installed_modules = {name for name in names if PathFinder.find_spec(name, packages)}
+        if self.allow_warm:
+            self._process = self._process or WarmProcess({})
+            self._process.preload(self._modules)
+
+    def configure(self, box: Box, arguments: list[str], warm: bool) -> None:
+        self.box, self._arguments = box, arguments
+        self.allow_warm = self.allow_warm and warm and not arguments
+        self._specs.clear()
+
+    @contextmanager
+    def start(
+        self, kernelspec: Json, files: dict[str, bytes], afterwards: Callable[[Path], None]
+    ) -> Iterator[Kernel]:
+        """A new kernel, in a new folder that holds `files`. `afterwards` sees what it left."""
+        scratch = Path(mkdtemp(prefix="autograder-")).resolve()
+        try:
+            for name in ("work", "home"):
+                (scratch / name).mkdir()
+            write_files(scratch / "work", files)
+            for name, content in files.items():  # zips and LMSs do not keep permissions
+                if content.startswith((b"#!", b"\x7fELF")) or name.endswith(".sh"):
+                    (scratch / "work" / name).chmod(0o755)
+            kernel = self._launch(kernelspec, scratch)
+            try:
+                yield kernel
+            finally:
+                kernel.close()
+            if self._process and not self._process.is_alive() and self.allow_warm:
+                raise Held("The process that starts kernels was killed. Grade again.")
+            afterwards(scratch / "work")
+        finally:
+            remove_folder(scratch)
+
+    def _launch(self, kernelspec: Json, scratch: Path) -> Kernel:
+        with self._lock:
+            if self.is_closed:
+                raise Held("Grading was stopped.")
+            name, spec, rules = self._find(kernelspec)
+            process = self._warm_process(spec)
+        rules = rules | {"writable": str(scratch), "folder": str(scratch / "work")}
+        environment = home_environment(scratch / "home") | self.box.environment
+        if process:
+            return process.fork(rules, environment)
+        from .cold import ColdKernel
+
+        if not self.box.confined:
+            environment["MPLCONFIGDIR"] = font_cache()
+        return ColdKernel(name, rules, base_environment() | environment, self._arguments)
+
+    def _find(self, kernelspec: Json) -> "tuple[str, KernelSpec, Json]":
+        from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, NoSuchKernel, get_kernel_spec
+
+        wanted = kernelspec.get("name") or NATIVE_KERNEL_NAME
+        if wanted in self._specs:
+            return self._specs[wanted]
+        is_python = language(kernelspec) == "python"
+        # A Python notebook often names an environment on its author's own machine.
+        for name in (wanted, *[NATIVE_KERNEL_NAME] * is_python):
+            try:
+                spec = get_kernel_spec(name)
+            except NoSuchKernel:
+                continue
+            self._specs[wanted] = name, spec, self.box.rules(_paths_of(spec))
+            return self._specs[wanted]
+        raise Held(f"The kernel {wanted} is not installed here. Install it and grade again.")
+
+    def _warm_process(self, spec: "KernelSpec") -> WarmProcess | None:
+        if not (self.allow_warm and _is_our_python(spec)):
+            return None
+        if self._process and (
+            self._process.environment != self.box.environment or not self._process.is_alive()
+        ):
+            self._process.close()
+            self._process = None
+        if not self._process:
+            self._process = WarmProcess(self.box.environment)
+            self._process.preload(self._modules)
+        self.allow_warm = self._process.wait_until_ready()
+        return self._process if self.allow_warm else None
+
+    def close(self) -> None:
+        self.is_closed = True
+        if self._process:
+            self._process.close()
+
+
+def _is_our_python(spec: "KernelSpec") -> bool:
+    program, *arguments = spec.argv
+    # jupyter_client runs a bare "python" as the current interpreter.
+    bare = ("python", "python3", f"python3.{sys.version_info.minor}")
+    is_ours = program in bare or Path(program).parent == Path(sys.executable).parent
+    plain = [argument for argument in arguments if not argument.startswith("-Xfrozen")]
+    return (
+        is_ours
+        and not spec.env
+        and plain == ["-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    )
+
+
+def _paths_of(spec: "KernelSpec") -> list[Path]:
+    if _is_our_python(spec):
+        return []
+    program = Path(shutil.which(spec.argv[0]) or sys.executable)
+    prefixes = (program.parent.parent, program.resolve().parent.parent)
+    return [Path(spec.resource_dir), *(path for p in prefixes for path in installation(p))]
