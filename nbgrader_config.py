@@ -20,7 +20,7 @@ c.Autograder.independent_questions = True
 
 # These make plain nbgrader and the formgrader's buttons do what `autograder` does.
 c.GenerateAssignment.exporter_class = "autograder.hooks.Release"
-c.Autograde.sanitize_preprocessors = ["autograder.hooks.Grade"]
-c.Autograde.autograde_preprocessors = []
+c.Autograde.exporter_class = "autograder.hooks.Grading"
 c.GenerateFeedback.preprocessors = []
 c.GenerateFeedback.exporter_class = "autograder.hooks.Feedback"
+c.ExchangeFactory.release_feedback = "autograder.hooks.ReleaseFeedback"

@@ -1,6 +1,7 @@
-"""Lists a folder or a zip from outside, following no link and unpacking nothing; writes zips."""
+"""Folders and zips from outside: lists them without following links, and tames their names."""
 
 import io
+import itertools
 import re
 import stat
 import unicodedata
@@ -11,10 +12,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 ZIP_START = b"PK\x03\x04"
 READ_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_UNSAFE = re.compile(r'[\x00-\x1f\\/:*?"<>|]|[. ]$')
 CLUTTER = (
     *("__MACOSX", "._*", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", "*.pyc"),
     *(".git", ".venv", "venv", ".virtual_documents", "node_modules", ".ipynb_checkpoints"),
@@ -95,3 +97,22 @@ def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 def _is_ignored(name: str, patterns: Collection[str]) -> bool:
     return any(fnmatch(name, pattern) for pattern in patterns)
+
+
+def safe_name(name: str, most_bytes: int = 200) -> str:
+    """A name that every file system takes. A long one keeps its end, which gives its type."""
+    return _UNSAFE.sub("_", name).encode()[-most_bytes:].decode(errors="ignore")
+
+
+def free_path(parts: tuple[str, ...], taken: dict[str, str]) -> str:
+    """A path that clashes with none in `taken`, even where letter case does not count."""
+    path = PurePosixPath()
+    for depth, part in enumerate(map(safe_name, parts), 1):
+        kind, wanted = "file" if depth == len(parts) else "folder", path / part
+        numbered = (wanted.with_stem(f"{wanted.stem} ({n})") for n in itertools.count(2))
+        for path in itertools.chain([wanted], numbered):
+            holder = taken.get(str(path).casefold())
+            if not holder or holder == kind == "folder":
+                break
+        taken[str(path).casefold()] = kind
+    return str(path)

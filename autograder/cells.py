@@ -10,6 +10,10 @@ from typing import Any
 
 Json = dict[str, Any]
 
+# Cells that we add to a marked copy start with these, so that it can be handed in again.
+FEEDBACK_CELL, NEXT_NOTEBOOK = "<!-- feedback -->", "<!-- feedback: next notebook -->"
+
+_CELL_ID = re.compile(r"(?!autograder-)[A-Za-z0-9_-]{1,64}")
 _MAGIC = re.compile(r"^([ \t]*)(?:[\w, ]+=[ \t]*)?(?:%[%a-zA-Z]|![^=]).*$", re.MULTILINE)
 
 
@@ -23,6 +27,7 @@ class Cell:
     nbgrader: Json = field(default_factory=dict)
     attachments: Json = field(default_factory=dict)
     tags: list[str] = field(default_factory=list)
+    saved_errors: list[str] = field(default_factory=list)  # from the run on their own machine
 
     @classmethod
     def from_json(cls, cell: Json) -> "Cell":
@@ -38,6 +43,7 @@ class Cell:
     def to_json(self, outputs: Sequence[Json] = (), count: int | None = None) -> Json:
         metadata = {"nbgrader": self.nbgrader} if self.nbgrader else {}
         content: Json = {"cell_type": self.kind, "source": self.source, "metadata": metadata}
+        content["id"] = self.id
         if self.kind == "code":
             return content | {"outputs": list(outputs), "execution_count": count}
         return content | ({"attachments": self.attachments} if self.attachments else {})
@@ -67,6 +73,12 @@ class Cell:
         return not self.is_answer and (self.is_graded or bool(self.nbgrader.get("locked")))
 
     @property
+    def is_meant_to_fail(self) -> bool:
+        """By the tags and comments that nbconvert and nbval know."""
+        is_tagged = {"raises-exception", "nbval-raises-exception"} & set(self.tags)
+        return bool(is_tagged) or "NBVAL_RAISES_EXCEPTION" in self.source
+
+    @property
     def points(self) -> float:
         return float(self.nbgrader.get("points", 0)) if self.is_graded else 0.0
 
@@ -78,8 +90,12 @@ class Cell:
 
 def notebook_json(cells: Iterable[Json], metadata: Json) -> bytes:
     """Written directly, since nbformat would validate it each time."""
-    numbered = [{"id": f"cell-{index}", **cell} for index, cell in enumerate(cells)]
-    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": numbered}
+    by_id: dict[str, Json] = {}
+    for index, cell in enumerate(cells):
+        is_usable = _CELL_ID.fullmatch(cell["id"]) and cell["id"] not in by_id
+        by_id[cell["id"] if is_usable else f"autograder-{index}"] = cell
+    listed = [cell | {"id": cell_id} for cell_id, cell in by_id.items()]
+    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": listed}
     return json.dumps(notebook, ensure_ascii=False).encode(errors="replace")
 
 

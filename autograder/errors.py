@@ -7,3 +7,7 @@ class CannotStart(Exception):
 
 class Held(Exception):
     """No fair mark can be given to this submission until a person has looked."""
+
+    def __init__(self, cause: str, cure: str = "Grade again.") -> None:
+        super().__init__(f"{cause} {cure}")
+        self.cause, self.cure = cause, cure

@@ -4,14 +4,15 @@ import itertools
 import os
 import shutil
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from fnmatch import fnmatch
 from pathlib import Path
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     with replacing_file(path) as draft:
-        draft.write_bytes(content)
+        _write(draft, content, path)
 
 
 @contextmanager
@@ -60,7 +61,7 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
         if parent:
             (folder / parent).mkdir(parents=True, exist_ok=True)
         if own_name:
-            (folder / name).write_bytes(content)
+            _write(folder / name, content, folder / name)
 
 
 def remove_folder(folder: Path) -> None:
@@ -73,3 +74,24 @@ def remove_folder(folder: Path) -> None:
             with suppress(OSError):
                 path.chmod(stat.S_IRWXU)
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def files_in(folder: Path, ignore: Collection[str]) -> list[Path]:
+    """As nbgrader lists them, but its way ignores nothing in a path that has square brackets."""
+
+    def is_wanted(name: str) -> bool:
+        patterns = [p for p in ignore if p.startswith(".") or not name.startswith(".")]
+        return not any(fnmatch(name, pattern) for pattern in patterns)
+
+    found = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = filter(is_wanted, folders)
+        found += [Path(parent, name) for name in filter(is_wanted, files)]
+    return sorted(found)
+
+
+def _write(path: Path, content: bytes, known_as: Path) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:  # a full disk's error names no file
+        raise OSError(error.errno, error.strerror, str(known_as)) from None

@@ -1,26 +1,44 @@
-"""An assignment's late policy, from `c.Autograder.late`."""
+"""Late work: the due date, each student's time, and the penalty.
+
+The course's own policy holds if it has one for the assignment, and otherwise nbgrader's due date
+and late plugin do. Nothing here writes but `LateRules.store`.
+"""
 
 import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy import Connection, Table, func, select
+from nbgrader.utils import parse_utc
+from traitlets import Dict, Float, HasTraits, Instance, TraitError, Unicode, Union
 
-from .cells import Json
 from .course.folder import QUIET_LOG, TIMESTAMP_FILE, Course
-from .errors import CannotStart
-from .gradebook.facts import read_facts, write_facts
-from .gradebook.hand_ins import HandIn, read_hand_ins
-from .lms.systems import CANVAS, MOODLE
+from .errors import CannotStart, Held
+from .gradebook.records import LateRecord, Records, StoredNotebook, StoredSubmission
+from .lms.protocol import HandIn
+from .lms.systems import SYSTEMS
 
-_KEYS = ("due", "grace_minutes", "percent_per_day", "cap_percent", "extensions")
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d[\d:.]*) ?([+-][\d:]+|Z)? ?(\S*)")
+# The world's clocks run from 14 hours ahead of UTC to 12 behind.
+_FURTHEST_AHEAD, _ALL_ZONES = timedelta(hours=14), timedelta(hours=26)
+
+
+class _Settings(HasTraits):
+    """One assignment's entry in `c.Autograder.late`. Each `help` completes "must be"."""
+
+    due = Union([Unicode(), Instance(datetime)], help="like '2027-01-31 17:00 Europe/London'")
+    grace_minutes = Float(0, min=0, help="a number, 0 or more")
+    percent_per_day = Float(None, allow_none=True, min=0, max=100, help="a number from 0 to 100")
+    cap_percent = Float(100, min=0, max=100, help="a number from 0 to 100")
+    extensions = Dict(
+        Union([Float(min=0), Unicode(), Instance(datetime)]),
+        help='like {"STUDENT": DAYS} or {"STUDENT": "NEW DUE DATE"}',
+    )
 
 
 @dataclass(frozen=True)
@@ -31,10 +49,129 @@ class LatePolicy:
     cap_percent: float
     extensions: dict[str, timedelta]
 
-    def percent_off(self, late: timedelta) -> float:
-        """Each day, or part of one, counts from the end of the grace period."""
-        days = max(0, math.ceil((late - self.grace) / timedelta(days=1)))
-        return min(self.cap_percent, days * (self.percent_per_day or 0))
+
+@dataclass(frozen=True)
+class Lateness:
+    time: datetime | None = None
+    extension: timedelta | None = None
+    late_by: timedelta = timedelta()  # after the student's own due date; none within the grace
+    doubt: str = ""  # why it cannot be told, in which case the student has the benefit
+
+
+class LateRules:
+    def __init__(self, course: Course, records: Records) -> None:
+        self._course, self._records, self._name = course, records, records.assignment
+        self.policy, self._zone = late_policy(course, self._name), lms_zone(course, self._name)
+        self._stored = records.due_dates()
+        self.due = in_utc(self.policy.due) if self.policy else self._stored.due
+
+    def lateness(self, student: str, stored: StoredSubmission, hand_in: HandIn | None) -> Lateness:
+        """Raises Held if the time matters and cannot be read."""
+        extension = None if student in self._stored.extended_by_us else stored.extension
+        extension = self.policy.extensions.get(student, extension) if self.policy else extension
+        deadline = self.due and self.due + (extension or timedelta())
+        grace = self.policy.grace if self.policy else timedelta()
+
+        stamp, time, doubt = self._stamp(student), stored.time, ""
+        if hand_in and hand_in.time and stamp in (None, hand_in.stamp):  # or a person changed it
+            time, doubt = self._lms_time(hand_in, deadline and deadline + grace)
+        elif not time and stamp and deadline and not read_stamp(stamp):
+            raise Held(
+                f"Its timestamp.txt says {stamp[:40]!r}, so it may or may not be late.",
+                "Write the time as 2027-01-31 17:00:00 UTC, and grade again.",
+            )
+        elif not time:
+            doubt = _why_no_time(hand_in, deadline)
+        late_by = time - deadline if time and deadline else timedelta()
+        return Lateness(time, extension, late_by if late_by > grace else timedelta(), doubt)
+
+    def sets_penalty(self, notebook: StoredNotebook, lateness: Lateness, graded_here: bool) -> bool:
+        """With no policy, what plain nbgrader or a person took off stands while it is late."""
+        is_on_time = bool(self.due and lateness.time and not lateness.late_by)
+        return bool(self.policy) or (graded_here and (notebook.penalty_is_ours or is_on_time))
+
+    def penalty(self, student: str, earned: float, lateness: Lateness) -> float | None:
+        if not lateness.late_by:
+            return None
+        if self.policy and self.policy.percent_per_day is not None:
+            # Each day, or part of one, counts from the end of the grace period.
+            days = math.ceil((lateness.late_by - self.policy.grace) / timedelta(days=1))
+            percent = min(self.policy.cap_percent, days * self.policy.percent_per_day)
+            return round(earned * percent / 100, 4)
+        amount = self._plugin.late_submission_penalty(
+            student, earned, lateness.late_by.total_seconds()
+        )
+        return None if amount is None else float(max(0, min(amount, earned)))
+
+    def store(self, late: dict[str, LateRecord]) -> None:
+        """So that the formgrader and nbgrader's own export agree with ours."""
+        extended = self._stored.extended_by_us - late.keys()
+        if self.policy:
+            extended |= self.policy.extensions.keys() & late.keys()
+        self._records.save_lateness(self.due, extended, late)
+
+    def notes(self, students: set[str]) -> list[str]:
+        """Settings that are not having the effect that someone meant."""
+        if not self.policy:
+            return []
+        unknown = sorted(self.policy.extensions.keys() - students)
+        notes = [f"The extension for {who} is not used: no student has that id." for who in unknown]
+        if self._stored.due not in (None, self.due):
+            notes.append(
+                f"The due date in nbgrader_config.py, {self.due:%Y-%m-%d %H:%M} UTC, is the one "
+                f"that holds. The formgrader's, {self._stored.due:%Y-%m-%d %H:%M} UTC, is not used."
+            )
+        return notes
+
+    @cached_property
+    def _plugin(self) -> Any:
+        plugins = AssignLatePenalties(config=self._course.config, log=QUIET_LOG)
+        plugins.init_plugin()
+        return plugins.plugin_inst
+
+    def _stamp(self, student: str) -> str | None:
+        with suppress(OSError):
+            path = self._course.submitted(student, self._name) / TIMESTAMP_FILE
+            return None if path.is_symlink() else path.read_text("utf-8-sig", "replace").strip()
+        return None
+
+    def _lms_time(self, hand_in: HandIn, deadline: datetime | None) -> tuple[datetime, str]:
+        time = datetime.fromisoformat(hand_in.time)
+        if self._zone:
+            return in_utc(time.replace(tzinfo=self._zone)), ""
+        if not deadline:
+            return time, ""
+        earliest = time - _FURTHEST_AHEAD
+        doubt = (
+            "Its time has no zone, so the earliest possible was used. Set c.Autograder.time_zone."
+        )
+        return earliest, doubt if earliest + _ALL_ZONES > deadline else ""
+
+
+def _why_no_time(hand_in: HandIn | None, deadline: datetime | None) -> str:
+    if hand_in and hand_in.flagged_late:
+        return f"{hand_in.system} marks it late but gives no time, so nothing was deducted here."
+    lms = SYSTEMS.get(hand_in.system) if hand_in else None
+    advice = lms.no_time_advice if lms else ""
+    if not deadline or advice is None:
+        return ""
+    return f"It has no submission time, so nothing was deducted. {advice}".strip()
+
+
+def read_stamp(text: str) -> datetime | None:
+    """The time in a timestamp.txt, as nbgrader reads it."""
+    try:
+        time: datetime | None = parse_utc(text.strip() or None)
+    except (ValueError, OverflowError):
+        return None
+    return time
+
+
+def stamp_for(lms_time: str, zone: tzinfo | None) -> str:
+    """What to write in timestamp.txt for a time by the LMS's clock."""
+    if lms_time and zone:
+        return f"{in_utc(datetime.fromisoformat(lms_time).replace(tzinfo=zone))} UTC"
+    return lms_time.replace("T", " ")
 
 
 def in_utc(moment: datetime) -> datetime:
@@ -57,47 +194,40 @@ def late_policy(course: Course, assignment: str) -> LatePolicy | None:
         return None
     zone = _course_zone(course)
     try:
-        return _policy(fields, zone)
+        settings = _validated(fields)
+        due = _moment(settings.due, zone)
+        extensions = {str(s): _extension(due, str(s), v) for s, v in settings.extensions.items()}
+        grace = timedelta(minutes=settings.grace_minutes)
     except (ValueError, OverflowError) as error:
         raise _fault(f"late[{assignment!r}]: {error}") from None
+    return LatePolicy(due, grace, settings.percent_per_day, settings.cap_percent, extensions)
 
 
-def _policy(fields: Any, zone: tzinfo | None) -> LatePolicy:
-    if not isinstance(fields, dict) or "due" not in fields:
+def _validated(fields: Any) -> _Settings:
+    settings, traits = _Settings(), _Settings.class_traits()
+    for name, value in (fields if isinstance(fields, dict) else {}).items():
+        if name not in traits:
+            raise ValueError(f"{name!r} is not a setting. Choose from: {', '.join(traits)}")
+        try:
+            setattr(settings, name, value)
+        except TraitError:
+            raise ValueError(f"{name} must be {traits[name].help}, and not {value!r}") from None
+    if not settings.due:
         raise ValueError('it needs a due date, as in {"due": "2027-01-31 17:00 Europe/London"}')
-    if unknown := [key for key in fields if key not in _KEYS]:
-        raise ValueError(f"{unknown[0]!r} is not a setting. Choose from: {', '.join(_KEYS)}")
-    due = _moment(fields["due"], zone)
-    rate, extensions = fields.get("percent_per_day"), fields.get("extensions", {})
-    if not isinstance(extensions, dict):
-        raise ValueError('write extensions as {"STUDENT": DAYS} or {"STUDENT": "NEW DUE DATE"}')
-    return LatePolicy(
-        due,
-        timedelta(minutes=_amount("grace_minutes", fields.get("grace_minutes", 0))),
-        None if rate is None else _amount("percent_per_day", rate, 100),
-        _amount("cap_percent", fields.get("cap_percent", 100), 100),
-        {str(student): _extension(due, str(student), v) for student, v in extensions.items()},
-    )
+    return settings
 
 
-def _extension(due: datetime, student: str, value: Any) -> timedelta:
+def _extension(due: datetime, student: str, value: float | str | datetime) -> timedelta:
     if isinstance(value, str | datetime):
         until = _moment(value, due.tzinfo)
     else:  # days by the calendar, so the hour stays when the clocks change
-        until = due + timedelta(days=_amount(f"the extension of {student}, in days,", value))
+        until = due + timedelta(days=value)
     if until < due:
         raise ValueError(f"the extension of {student} ends before the due date")
     return in_utc(until) - in_utc(due)
 
 
-def _amount(name: str, value: Any, most: float = math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= most:
-        span = "0 or more" if math.isinf(most) else f"from 0 to {most}"
-        raise ValueError(f"{name} must be a number, {span}, and not {value!r}")
-    return float(value)
-
-
-def _moment(value: Any, zone: tzinfo | None) -> datetime:
+def _moment(value: str | datetime, zone: tzinfo | None) -> datetime:
     moment = value if isinstance(value, datetime) else None
     if not moment and (match := _MOMENT.fullmatch(" ".join(str(value).split()))):
         zone = _zone(match[3]) if match[3] else zone
@@ -127,181 +257,3 @@ def _course_zone(course: Course) -> tzinfo | None:
 
 def _fault(problem: str) -> CannotStart:
     return CannotStart(f"In nbgrader_config.py, c.Autograder.{problem}.")
-
-
-_ASSIGNMENTS: Table = api.Assignment.__table__
-_SUBMISSIONS: Table = api.SubmittedAssignment.__table__
-# The world's clocks run from 14 hours ahead of UTC to 12 behind.
-_FURTHEST_AHEAD, _ALL_ZONES = timedelta(hours=14), timedelta(hours=26)
-
-
-@dataclass(frozen=True)
-class Lateness:
-    late_by: timedelta = timedelta()  # after the student's own due date; none within the grace
-    doubt: str = ""  # why it cannot be told, in which case the student has the benefit
-
-
-def apply_late_penalties(
-    course: Course, gradebook: api.Gradebook, assignment: str, students: set[str]
-) -> dict[str, Lateness]:
-    """Worked out afresh each time, since marks, due dates and extensions change after grading."""
-    policy, zone = late_policy(course, assignment), lms_zone(course, assignment)
-    grace = policy.grace if policy else timedelta()
-    gradebook.db.commit()
-    with gradebook.engine.begin() as connection:
-        key, due = _write_policy(connection, assignment, policy)
-        hand_ins = read_hand_ins(connection, assignment)
-        found, late = {}, {}
-        for row in connection.execute(_SUBMISSIONS.select().filter_by(assignment_id=key)).all():
-            if (student := row.student_id) not in students:
-                continue
-            hand_in, time = hand_ins.get(student), row.timestamp
-            deadline = due and due + (row.extension or timedelta())
-            doubt = "" if time else _why_no_time(hand_in, deadline)
-            if hand_in and hand_in.time and _is_untouched(course, assignment, student, hand_in):
-                time, doubt = _lms_time(hand_in, zone, deadline and deadline + grace)
-            if time != row.timestamp:
-                connection.execute(_SUBMISSIONS.update().filter_by(id=row.id), {"timestamp": time})
-            late_by = time - deadline if time and deadline else timedelta()
-            found[student] = Lateness(late_by if late_by > grace else timedelta(), doubt)
-            late[student] = found[student].late_by
-        write_penalties(connection, course, assignment, policy, late)
-    return found
-
-
-def is_under_policy(course: Course, connection: Connection, assignment: str) -> bool:
-    """Whether our policy is set, or has yet to be undone."""
-    return assignment in course.settings.late or bool(read_facts(connection, assignment, "late"))
-
-
-def _write_policy(
-    connection: Connection, assignment: str, policy: LatePolicy | None
-) -> tuple[str, datetime | None]:
-    """Returns the assignment's key and due date. What a policy replaces comes back when it goes."""
-    row = connection.execute(_ASSIGNMENTS.select().filter_by(name=assignment)).one()
-    replaced = read_facts(connection, assignment, "late").get("replaced")
-    if not (policy or replaced):
-        return row.id, row.duedate
-    replaced = replaced or {"due": row.duedate and row.duedate.isoformat(), "extensions": {}}
-    due = replaced["due"] and datetime.fromisoformat(replaced["due"])
-    due = in_utc(policy.due) if policy else due
-    connection.execute(_ASSIGNMENTS.update().filter_by(id=row.id), {"duedate": due})
-    wanted, before = policy.extensions if policy else {}, replaced["extensions"]
-    submissions = _SUBMISSIONS.select().filter_by(assignment_id=row.id)
-    for submission in connection.execute(submissions).all():
-        student, extension = submission.student_id, submission.extension
-        if student in wanted:
-            before.setdefault(student, extension.total_seconds() if extension else 0)
-            extension = wanted[student]
-        elif student in before:
-            extension = timedelta(seconds=before.pop(student)) or None
-        if extension != submission.extension:
-            update = _SUBMISSIONS.update().filter_by(id=submission.id)
-            connection.execute(update, {"extension": extension})
-    write_facts(connection, assignment, "late", {"replaced": replaced if policy else None})
-    return row.id, due
-
-
-def _is_untouched(course: Course, assignment: str, student: str, hand_in: HandIn) -> bool:
-    """A time that a person has written in timestamp.txt beats the LMS's."""
-    path = course.submitted(student, assignment) / TIMESTAMP_FILE
-    return not path.is_file() or path.read_bytes().strip() == hand_in.stamp.encode()
-
-
-def _lms_time(
-    hand_in: HandIn, zone: tzinfo | None, deadline: datetime | None
-) -> tuple[datetime, str]:
-    time = datetime.fromisoformat(hand_in.time)
-    if zone or not deadline:
-        return in_utc(time.replace(tzinfo=zone)) if zone else time, ""
-    earliest = time - _FURTHEST_AHEAD
-    doubt = "Its time has no zone, so the earliest possible was used. Set c.Autograder.time_zone."
-    return earliest, doubt if earliest + _ALL_ZONES > deadline else ""
-
-
-def _why_no_time(hand_in: HandIn | None, deadline: datetime | None) -> str:
-    if hand_in and hand_in.flagged_late:
-        return f"{hand_in.system} marks it late but gives no time, so nothing was deducted here."
-    if not deadline or (hand_in and hand_in.system == CANVAS):  # Canvas found it on time
-        return ""
-    advice = " Give `grade` the --worksheet." if hand_in and hand_in.system == MOODLE else ""
-    return f"It has no submission time, so nothing was deducted.{advice}"
-
-
-_NOTEBOOKS: Table = api.SubmittedNotebook.__table__
-# By notebook row. "written" is what we left there. "theirs" is a penalty from plain nbgrader or a
-# person, which holds while the lateness is "seconds" and the automatic marks are "auto".
-_TOPIC = "penalty"
-
-
-def write_penalties(
-    connection: Connection,
-    course: Course,
-    assignment: str,
-    policy: LatePolicy | None,
-    late: dict[str, timedelta],
-) -> None:
-    plugins = AssignLatePenalties(config=course.config, log=QUIET_LOG)
-    plugins.init_plugin()
-    before, changed = read_facts(connection, assignment, _TOPIC), {}
-    for row in _scored_notebooks(connection, assignment):
-        if (late_by := late.get(row.student_id)) is None:
-            continue
-        fact, seconds, penalty = dict(before.get(row.id, {})), late_by.total_seconds(), None
-        if not _is_same(fact.get("written", row.penalty), row.penalty):
-            fact = {"theirs": row.penalty, "seconds": seconds}
-        if not policy:
-            fact = {"seconds": seconds} | fact if _still_holds(fact, seconds, row.auto) else {}
-        if "theirs" in fact and not policy:
-            penalty = fact["theirs"]
-        elif late_by and policy and policy.percent_per_day is not None:
-            penalty = round(row.score * policy.percent_off(late_by) / 100, 4)
-        elif late_by:
-            amount = plugins.plugin_inst.late_submission_penalty(row.student_id, row.score, seconds)
-            penalty = amount and float(max(0, min(amount, row.score)))
-        if penalty != row.penalty:
-            update = _NOTEBOOKS.update().filter_by(id=row.id)
-            connection.execute(update, {"late_submission_penalty": penalty})
-        if (fact := fact | {"written": penalty}) != before.get(row.id):
-            changed[row.id] = fact
-    write_facts(connection, assignment, _TOPIC, changed)
-
-
-def inherit_penalties(connection: Connection, assignment: str, students: set[str]) -> None:
-    """Notes what plain nbgrader took off, before we change it: the student may have that mark."""
-    facts = {
-        row.id: {"theirs": row.penalty} | ({"auto": row.auto} if row.penalty else {})
-        for row in _scored_notebooks(connection, assignment, students)
-        if row.penalty is not None and not read_facts(connection, assignment, _TOPIC, row.id)
-    }
-    write_facts(connection, assignment, _TOPIC, facts)
-
-
-def _still_holds(fact: Json, seconds: float, auto: float | None) -> bool:
-    is_as_late = fact["seconds"] == seconds if "seconds" in fact else seconds > 0
-    return "theirs" in fact and is_as_late and _is_same(fact.get("auto", auto), auto)
-
-
-def _is_same(first: float | None, second: float | None) -> bool:
-    """Some databases keep only a few digits."""
-    return first is second if first is None or second is None else abs(first - second) < 1e-3
-
-
-def _scored_notebooks(
-    connection: Connection, assignment: str, students: set[str] | None = None
-) -> list[Any]:
-    """In one query. A notebook's own `score` would read every grade again each time."""
-    submissions, assignments = api.SubmittedAssignment.__table__, api.Assignment.__table__
-    penalty, student = _NOTEBOOKS.c.late_submission_penalty, submissions.c.student_id
-    sums = func.sum(api.Grade.score).label("score"), func.sum(api.Grade.auto_score).label("auto")
-    query = (
-        select(_NOTEBOOKS.c.id, student, penalty.label("penalty"), *sums)
-        .join_from(api.Grade.__table__, _NOTEBOOKS)
-        .join(submissions)
-        .join(assignments)
-        .where(assignments.c.name == assignment)
-        .group_by(_NOTEBOOKS.c.id, student, penalty)
-    )
-    return list(
-        connection.execute(query if students is None else query.where(student.in_(students)))
-    )

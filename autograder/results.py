@@ -1,20 +1,18 @@
-"""A student's standing on an assignment."""
+"""Each student's standing on an assignment. Every total that we show comes from here."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
-from nbgrader import api
-from sqlalchemy import Connection, select
-
-from .cells import Cell, Json
 from .course.assignment import Assignment, Master
 from .course.folder import Course
-from .grade.explain import NOT_ATTEMPTED, NOT_HANDED_IN
-from .gradebook.hand_ins import HandIn, other_assignments_participants, read_hand_ins
-from .gradebook.ledger import Entry, can_record, is_current, read_entries
-from .late import Lateness, apply_late_penalties, inherit_penalties, is_under_policy
+from .course.misplaced import misplaced_work
+from .errors import Held
+from .grade.explain import Verdict
+from .grade.marks import Mark
+from .gradebook.ledger import Entry, NotebookEntry, can_record, is_current
+from .gradebook.records import Enrolment, LateRecord, Records, StoredNotebook, StoredSubmission
+from .late import Lateness, LateRules
+from .lms.protocol import Identity
+from .lms.systems import SYSTEMS
 from .words import command
 
 
@@ -25,8 +23,13 @@ class Question:
     points: float
     score: float | None  # None until it is marked
     needs_manual: bool
-    explanation: str
-    is_blank: bool = False  # not attempted
+    verdict: Verdict = Verdict()
+    doubt: str = ""  # until a person settles it
+
+    @property
+    def counts(self) -> bool:
+        """A marker can give extra credit even where there are no points."""
+        return bool(self.points or self.score)
 
     @property
     def outcome(self) -> str:
@@ -36,46 +39,40 @@ class Question:
             return "right"
         if self.score > 0:
             return "part"
-        return "blank" if self.is_blank else "wrong"
+        return "blank" if self.verdict.is_blank else "wrong"
 
     @property
     def why_lost(self) -> str:
-        return self.explanation if self.score is not None and self.score < self.points else ""
+        return self.verdict.text if self.score is not None and self.score < self.points else ""
 
 
 @dataclass(frozen=True)
 class NotebookResult:
     questions: tuple[Question, ...]
-    comments: dict[str, str]  # the marker's, by cell
-    penalty: float
-    repairs: tuple[str, ...]
-    warnings: tuple[str, ...]
+    comments: dict[str, str] = field(default_factory=dict)  # the marker's, by cell
+    penalty: float = 0
+    repairs: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def earned(self) -> float:
+        return sum(question.score or 0 for question in self.questions)
 
     @property
     def score(self) -> float:
-        return max(0.0, sum(question.score or 0 for question in self.questions) - self.penalty)
+        return max(0.0, self.earned - self.penalty)
 
 
-@dataclass(frozen=True)
-class Result:
-    student: str
+@dataclass(frozen=True, kw_only=True)
+class Result(Identity):
     status: str  # "graded", "needs-manual", "held" or "missing"
-    notebooks: dict[str, NotebookResult]  # empty if held or missing
+    notebooks: dict[str, NotebookResult] = field(default_factory=dict)  # none if held or missing
     reason: str = ""  # why it is held
-    name: str = ""
-    aliases: tuple[str, ...] = ()  # the LMS user id and email address in nbgrader's roster
-    hand_in: HandIn | None = None
     lateness: Lateness = Lateness()
 
     @property
-    def who(self) -> str:
-        """The id, with the name where there is one."""
-        is_named = self.name and self.name != self.student
-        return f"{self.name} ({self.student})" if is_named else self.student
-
-    @property
     def penalty(self) -> float:
-        return sum(notebook.penalty for notebook in self.notebooks.values())
+        return sum(min(n.penalty, max(0, n.earned)) for n in self.notebooks.values())
 
     @property
     def score(self) -> float | None:
@@ -86,133 +83,119 @@ class Result:
         return [question for notebook in self.notebooks.values() for question in notebook.questions]
 
 
-Rows = dict[tuple[str, str], Any]  # by notebook and cell
-_GRADE, _COMMENT = (
-    ("score", "auto_score", "manual_score", "needs_manual_grade"),
-    ("manual_comment",),
-)
+class Standing:
+    """The class's results, or one student's. `verify` holds back marks that are out of date."""
 
+    def __init__(
+        self,
+        course: Course,
+        records: Records,
+        assignment: Assignment,
+        verify: bool = True,
+        only: str | None = None,
+    ) -> None:
+        self.course, self.assignment, self._verify = course, assignment, verify
+        self._entries, self._stored = records.entries(only), records.submissions(only)
+        self._hand_ins, self._roster = records.hand_ins(), records.roster()
+        self._submitters = set(course.submitters(assignment.name))
+        self._rules = LateRules(course, records)
+        self._late: dict[str, LateRecord] = {}
 
-def read_results(
-    course: Course,
-    gradebook: api.Gradebook,
-    assignment: Assignment,
-    verify: bool = True,
-    only: str | None = None,
-) -> Iterator[Result]:
-    """One result a student, in order. `verify` holds back marks that are out of date."""
-    with gradebook.engine.begin() as connection:
-        entries = read_entries(connection, assignment.name)
-        hand_ins = read_hand_ins(connection, assignment.name, only)
-        strangers = other_assignments_participants(connection, assignment.name)
-        roster = {row.id: row for row in connection.execute(api.Student.__table__.select())}
-        # Without our policy, what plain nbgrader graded keeps the penalty that it was given.
-        ours = {student for student, entry in entries.items() if entry.fingerprint}
-        if is_under_policy(course, connection, assignment.name):
-            inherit_penalties(connection, assignment.name, set(roster) - ours)
-            ours = set(roster)
-    lateness = apply_late_penalties(
-        course, gradebook, assignment.name, ours & {only} if only else ours
-    )
-    with gradebook.engine.connect() as connection:
-        grades = _rows(connection, assignment.name, api.Grade, _GRADE, only)
-        comments = _rows(connection, assignment.name, api.Comment, _COMMENT, only)
-    submitters = set(course.submitters(assignment.name))
-    enrolled = {s for s in roster if s in grades or s not in strangers}
-    enrolled = {s for s in enrolled if not course.is_excluded(s)}
-    again = f"Run {command('autograder grade', assignment.name)}."
-    for student in [only] if only else sorted(enrolled | submitters):
-        entry, rows = entries.get(student), grades.get(student, {})
-        has_marks = any(map(_is_marked, rows.values()))
-        if entry and entry.held and (rows or student in submitters):
-            result = Result(student, "held", {}, entry.held)
-        elif not can_record(student):
-            result = Result(student, "held", {}, f"Rename its folder: it is not UTF-8. {again}")
-        elif not rows and student not in submitters:
-            result = Result(student, "missing", {})
-        elif not (has_marks or (entry and rows)):
-            result = Result(student, "held", {}, f"It has not been graded yet. {again}")
-        elif (
-            verify and student in submitters and not is_current(course, assignment, student, entry)
-        ):
-            reason = f"It or its tests changed after grading. {again}"
-            result = Result(student, "held", {}, reason)
-        else:
-            result = _marked(student, assignment, entry or Entry(), rows, comments.get(student, {}))
-            result = replace(result, lateness=lateness.get(student, Lateness()))
-        yield _identified(result, roster.get(student), hand_ins.get(student))
+        students = [only] if only else sorted(self._enrolled(records) | self._submitters)
+        self.results = [self._result(student) for student in students]
+        self.late_notes = [] if only else self._rules.notes(set(students))
+        self.unplaced = {} if only else records.unplaced()
+        self.misplaced = {} if only else find_misplaced(course, records)
 
+    def store_penalties(self) -> None:
+        self._rules.store(self._late)
 
-def _identified(result: Result, enrolment: Any, hand_in: HandIn | None) -> Result:
-    name, aliases = "", ()
-    if enrolment:
-        name = " ".join(filter(None, [enrolment.first_name, enrolment.last_name]))
-        aliases = tuple(filter(None, [enrolment.lms_user_id, enrolment.email]))
-    name = name or (hand_in.name if hand_in else "")
-    return replace(result, name=name, aliases=aliases, hand_in=hand_in)
+    def _enrolled(self, records: Records) -> set[str]:
+        renumbering = {name for name, lms in SYSTEMS.items() if lms.renumbers_students}
+        of_other_work = {s for s, system in records.systems_elsewhere() if system in renumbering}
+        students = self._roster.keys() - (of_other_work - self._stored.keys())
+        return {student for student in students if not self.course.is_excluded(student)}
 
-
-def _rows(
-    connection: Connection, assignment: str, model: Any, fields: tuple[str, ...], only: str | None
-) -> dict[str, Rows]:
-    """Every grade or comment on an assignment, by student, in one query."""
-    submitted, notebook = api.SubmittedAssignment, api.SubmittedNotebook
-    query = (
-        select(
-            submitted.student_id,
-            api.Notebook.name.label("notebook"),
-            api.BaseCell.name.label("cell"),
-            notebook.late_submission_penalty.label("penalty"),
-            *(getattr(model, field).label(field) for field in fields),
+    def _result(self, student: str) -> Result:
+        enrolment = self._roster.get(student, Enrolment("", "", ""))
+        hand_in = self._hand_ins.get(student)
+        result = Result(
+            student=student,
+            name=enrolment.name or (hand_in.name if hand_in else ""),
+            aliases=tuple(filter(None, [enrolment.lms_user_id, enrolment.email])),
+            hand_in=hand_in,
+            status="missing",
         )
-        .select_from(model)
-        .join(api.BaseCell, api.BaseCell.id == model.cell_id)
-        .join(notebook, notebook.id == model.notebook_id)
-        .join(api.Notebook, api.Notebook.id == notebook.notebook_id)
-        .join(submitted, submitted.id == notebook.assignment_id)
-        .join(api.Assignment, api.Assignment.id == submitted.assignment_id)
-        .where(api.Assignment.name == assignment, *([submitted.student_id == only] if only else []))
-    )
-    rows: dict[str, Rows] = defaultdict(dict)
-    for row in connection.execute(query):
-        rows[row.student_id][row.notebook, row.cell] = row
-    return rows
+        if student not in self._stored and student not in self._submitters:
+            return result
+        if reason := self._why_held(student):
+            return replace(result, status="held", reason=reason)
+        try:
+            lateness = self._rules.lateness(student, self._stored[student], hand_in)
+        except Held as unknown:
+            return replace(result, status="held", reason=str(unknown))
+        notebooks = self._notebooks(student, self._stored[student], lateness)
+        is_waiting = any(q.needs_manual for each in notebooks.values() for q in each.questions)
+        status = "needs-manual" if is_waiting else "graded"
+        return replace(result, status=status, notebooks=notebooks, lateness=lateness)
+
+    def _why_held(self, student: str) -> str:
+        course, name = self.course, self.assignment.name
+        entry, stored = self._entries.get(student), self._stored.get(student)
+        again = f"Run {command('autograder grade', name)}."
+        if entry and entry.held:
+            return entry.held
+        if not can_record(student):
+            return f"Rename its folder: it is not UTF-8. {again}"
+        # Work with no tests in it has no marks after plain nbgrader has run it.
+        if not (stored and (entry or stored.has_marks or self._is_written_and_run(student))):
+            return f"It has not been graded yet. {again}"
+        could_differ = self._verify and student in self._submitters
+        if could_differ and not is_current(course, self.assignment, student, entry):
+            return f"It or its tests changed after grading. {again}"
+        return ""
+
+    def _is_written_and_run(self, student: str) -> bool:
+        folder = self.course.autograded(student, self.assignment.name)
+        return any((folder / f"{m.name}.ipynb").exists() for m in self.assignment.masters)
+
+    def _notebooks(
+        self, student: str, stored: StoredSubmission, lateness: Lateness
+    ) -> dict[str, NotebookResult]:
+        entry, results, penalties = self._entries.get(student, Entry()), {}, {}
+        for master in self.assignment.masters:
+            notebook = stored.notebooks.get(master.name, StoredNotebook("", None, True))
+            result = _notebook(master, notebook, entry.notebooks.get(master.name, NotebookEntry()))
+            penalty = notebook.penalty
+            if notebook.row_id and self._rules.sets_penalty(
+                notebook, lateness, bool(entry.fingerprint)
+            ):
+                penalty = penalties[master.name] = self._rules.penalty(
+                    student, result.earned, lateness
+                )
+            results[master.name] = replace(result, penalty=penalty or 0.0)
+        self._late[student] = LateRecord(lateness.time, lateness.extension, penalties)
+        return results
 
 
-def _marked(
-    student: str, assignment: Assignment, entry: Entry, grades: Rows, comments: Rows
-) -> Result:
-    notebooks = {
-        master.name: _notebook(master, entry.details.get(master.name, {}), grades, comments)
-        for master in assignment.masters
-    }
-    is_waiting = any(q.needs_manual for notebook in notebooks.values() for q in notebook.questions)
-    return Result(student, "needs-manual" if is_waiting else "graded", notebooks)
-
-
-def _notebook(master: Master, details: Json, grades: Rows, comments: Rows) -> NotebookResult:
-    questions, penalty = [], 0.0
+def _notebook(master: Master, stored: StoredNotebook, entry: NotebookEntry) -> NotebookResult:
+    questions = []
     for cell in master.cells:
-        if row := grades.get((master.name, cell.grade_id)):
-            explanation = details.get("cells", {}).get(cell.grade_id, {}).get("explanation", "")
-            questions.append(_question(master, cell, row, explanation))
-            penalty = row.penalty or 0.0
-    written = {
-        cell: row.manual_comment
-        for (notebook, cell), row in comments.items()
-        if notebook == master.name and row.manual_comment
-    }
-    repairs, warnings = (tuple(details.get(kind, ())) for kind in ("repairs", "warnings"))
-    return NotebookResult(tuple(questions), written, penalty, repairs, warnings)
+        if not (grade := stored.grades.get(cell.grade_id)):
+            continue
+        mark = entry.marks.get(cell.grade_id, Mark(None))
+        verdict, waits = mark.verdict, grade.needs_manual_grade
+        if grade.auto_score == 0 and not cell.is_test:  # which only a blank answer is given
+            verdict = replace(verdict, is_blank=True)
+        doubt = mark.doubt if waits else ""
+        questions.append(
+            Question(master.name, cell.grade_id, cell.points, grade.score, waits, verdict, doubt)
+        )
+    return NotebookResult(
+        tuple(questions), stored.comments, 0, tuple(entry.repairs), tuple(entry.warnings)
+    )
 
 
-def _question(master: Master, cell: Cell, row: Any, explanation: str) -> Question:
-    score, waits = row.score if _is_marked(row) else None, row.needs_manual_grade
-    is_untouched = row.auto_score == 0 and not cell.is_test
-    is_blank = is_untouched or explanation.startswith((NOT_ATTEMPTED, NOT_HANDED_IN))
-    return Question(master.name, cell.grade_id, cell.points, score, waits, explanation, is_blank)
-
-
-def _is_marked(grade: Any) -> bool:
-    """nbgrader's `score` is 0 for an answer that no one has marked."""
-    return grade.auto_score is not None or grade.manual_score is not None
+def find_misplaced(course: Course, records: Records) -> dict[str, str]:
+    others = {*course.assignments(), *(each.name for each in records.gradebook.assignments)}
+    return misplaced_work(course, records.assignment, others - {records.assignment})

@@ -1,62 +1,56 @@
-"""Submission times from Moodle's grading worksheet, since its download has none."""
+"""What an LMS's grade file tells of the work that its download does not: times, and groups."""
 
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
 
-from nbgrader.api import Gradebook
-
 from .errors import CannotStart
-from .gradebook.hand_ins import HandIn, read_hand_ins, write_hand_ins
 from .lms.grade_file import GradeFile
+from .lms.protocol import HandIn, Identity
 from .lms.roster import Roster
-from .lms.systems import MOODLE
-from .lms.times import is_day_first, read_time
+from .lms.systems import SYSTEMS
 
 
 @dataclass
-class Times:
-    added: int = 0
-    unreadable: dict[str, str] = field(default_factory=dict)  # why, by student
+class News:
+    changed: dict[str, HandIn] = field(default_factory=dict)
+    unreadable: dict[str, str] = field(default_factory=dict)  # why a time was not read, by student
     resubmitted: set[str] = field(default_factory=set)  # since their work was taken in
 
 
 def require_times(file: GradeFile) -> None:
-    if file.system != MOODLE or "submitted" not in file.roles:
+    if "submitted" not in file.roles:
         raise CannotStart(
-            f"{file.path} has no column Last modified (submission). "
-            "In the Moodle assignment, choose Download grading worksheet."
+            f"{file.path} has no column of submission times. Use the grading worksheet."
         )
 
 
-def note_times(
-    gradebook: Gradebook, assignment: str, file: GradeFile, zone: tzinfo | None, trust: bool
-) -> Times:
+def read_news(
+    file: GradeFile, hand_ins: dict[str, HandIn], zone: tzinfo | None, trust: bool
+) -> News:
     """Unless told to `trust` it, doubt a time that is later than the work we hold."""
-    roster = Roster(file)
-    day_first = is_day_first(file.cell(row, "submitted") for row in file.students)
-    times, changed = Times(), {}
-    with gradebook.engine.begin() as connection:
-        for student, hand_in in read_hand_ins(connection, assignment).items():
-            rows = roster.in_group(hand_in.name) or roster.with_lms_id(hand_in.lms_id)
-            text = file.cell(rows[-1], "submitted") if rows and hand_in.system == MOODLE else ""
-            if text in ("", "-"):
-                continue
-            try:
-                time = read_time(text, day_first)
-            except ValueError as cause:
-                if not hand_in.time:
-                    times.unreadable[student] = (
-                        f"The worksheet's time {text!r} was not used: {cause}. "
-                        "Use the worksheet as Moodle wrote it."
-                    )
-                continue
-            if not trust and _is_after_download(time, hand_in, zone):
-                times.resubmitted.add(student)
-            elif time.isoformat() != hand_in.time and (trust or not hand_in.time):
-                changed[student] = replace(hand_in, time=time.isoformat())
-        write_hand_ins(connection, assignment, changed)
-    times.added = len(changed)
-    return times
+    lms, roster, news = SYSTEMS[file.system], Roster(file), News()
+    for student, old in hand_ins.items():
+        if old.system != file.system:
+            continue
+        group = lms.group_rows(roster, old)
+        new = replace(old, members=[file.lms_id(row) for row in group] or old.members)
+        rows = group or lms.own_rows(roster, Identity(student=student), old)
+        try:
+            time = lms.submission_time(file, rows[-1]) if rows else None
+        except ValueError as cause:
+            time = None
+            if not old.time:
+                news.unreadable[student] = (
+                    f"The time {file.cell(rows[-1], 'submitted')!r} was not used: {cause}. "
+                    f"Use the file as {file.system} wrote it."
+                )
+        if time and not trust and _is_after_download(time, old, zone):
+            news.resubmitted.add(student)
+        elif time and (trust or not old.time):
+            new = replace(new, time=time.isoformat())
+        if new != old:
+            news.changed[student] = new
+    return news
 
 
 def _is_after_download(time: datetime, hand_in: HandIn, zone: tzinfo | None) -> bool:

@@ -11,6 +11,7 @@ from io import StringIO
 from pathlib import Path
 
 import nbformat
+from launcher import launch
 from nbformat import v4
 
 from autograder.cli import export
@@ -104,18 +105,24 @@ def cell_of(notebook, grade_id):
 
 
 def run(folder, program, *arguments, env=None, input=""):
-    """Run a command by its full path. No test expects a traceback from ours."""
-    result = subprocess.run(
-        [SCRIPTS / program, *map(str, arguments)],
-        cwd=folder,
-        input=input,
-        capture_output=True,
-        encoding="utf-8",
-        env=os.environ | (env or {}),
-        timeout=800,
-    )
+    """A name is launched the quick way, and a path as a user would."""
+    arguments, environment = list(map(str, arguments)), os.environ | (env or {})
+    if isinstance(program, str):
+        result = launch(folder, program, arguments, environment, input)
+    else:
+        result = subprocess.run(
+            [program, *arguments],
+            cwd=folder,
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            env=environment,
+            timeout=800,
+        )
     result.output = result.stdout + result.stderr
-    assert program != "autograder" or "Traceback (most" not in result.output, result.output
+    assert Path(program).name != "autograder" or "Traceback (most" not in result.output, (
+        result.output
+    )
     return result
 
 
@@ -182,8 +189,32 @@ class SmallCourse:
 
         return Gradebook(f"sqlite:///{self.root / 'gradebook.db'}")
 
+    def mark(self, student, question, score, extra_credit=None):
+        """As the formgrader does. With no score, it is its Resolve button."""
+        with self.gradebook() as gradebook:
+            grade = gradebook.find_grade(question, "ps1", "ps1", student)
+            grade.manual_score, grade.extra_credit = score, extra_credit
+            grade.needs_manual_grade = False
+            gradebook.db.commit()
+
     def autograded(self, student):
         return nbformat.read(self.root / "autograded" / student / "ps1" / "ps1.ipynb", 4)
 
     def page(self, student):
         return self.root / "feedback" / student / "ps1" / "ps1.html"
+
+
+def found(pattern, folder=ROOT):
+    """A loop over these cannot pass by being empty."""
+    paths = sorted(folder.glob(pattern))
+    assert paths, pattern
+    return paths
+
+
+def snapshot(root):
+    return {path: path.read_bytes() for path in found("**/*", root) if path.is_file()}
+
+
+def has_own_proc():
+    trial = "from autograder.kernel.inside import mounts; assert mounts.can_hide_processes()"
+    return subprocess.run([sys.executable, "-c", trial], capture_output=True).returncode == 0

@@ -6,7 +6,7 @@ from contextlib import closing, redirect_stdout
 from io import StringIO
 
 from autograder.cli import grade as grade_command
-from autograder.cli.opening import load_results
+from autograder.cli.opening import read_standing
 from autograder.kernel.kernels import Kernels
 
 WRONG = "raise ValueError"
@@ -37,12 +37,16 @@ def grade(course, files=None, **options):
     if files is not None:
         options["download"] = zipped(course.root / "download.zip", files)
     with closing(Kernels()) as kernels:
-        return called(grade_command.run, course, kernels, **options)
+        return called(grade_command.run, course, kernels, grade_command.Options(**options))
 
 
 def results(course):
-    return {result.student: result for result in load_results(course.root, "ps1")[2]}
+    return {result.student: result for result in read_standing(course.root, "ps1").results}
 
 
 def scores(course):
     return {student: result.score for student, result in results(course).items()}
+
+
+def standing(course):
+    return {student: (result.score, result.status) for student, result in results(course).items()}

@@ -14,18 +14,19 @@ from ..course.answers import Equivalent, read_answers, read_equivalents
 from ..course.folder import ANSWERS_FILE, Course
 from ..course.lessons import find_lessons
 from ..errors import CannotStart, Held
-from ..grade.execution import Reference
+from ..grade.execution import Solution
 from ..kernel.capacity import default_jobs
 from ..kernel.kernels import Kernels
 from ..release.findings import Finding, Refused
 from ..release.markers import course_markers
+from ..release.scratch import ScratchCourse
 from ..release.shared import lost_originals
 from ..release.stale import stale_files
 from . import mutation, solution
 from .known import Case, find_case, try_case
 from .nbval_run import run_nbval
-from .rehearsal import Rehearsal
 from .shortcuts import through_every_later_test
+from .totals import stale_total
 from .trial import Trial
 
 Result = TypeVar("Result")
@@ -59,7 +60,7 @@ class Report:
 class Checker:
     def __init__(self, course: Course, kernels: Kernels, scratch: Path, progress: Progress) -> None:
         self._course, self._kernels, self._progress = course, kernels, progress
-        self._rehearsal = Rehearsal(course, scratch)
+        self._scratch = ScratchCourse(course, scratch)
         self._settings = course.settings
         self._markers = course_markers(course.config)[0]
 
@@ -85,6 +86,7 @@ class Checker:
         sound = []
         for trial in trials:
             report.findings += solution.repeated_cell_ids(trial)
+            report.findings += stale_total(trial, sum(t.points for t in trials))
             faults, more = self._try_solution(trial, [c for c in cases if c.trial is trial])
             report.findings += faults
             jobs += more
@@ -105,16 +107,16 @@ class Checker:
     def _build(self, report: Report) -> list[Trial]:
         course, name = self._course, report.name
         try:
-            assignment = self._rehearsal.build(name)
+            assignment = self._scratch.build(name)
         except Refused as refusal:
             report.findings += refusal.findings
             report.notes.append(f"{name} cannot be built, so it was not run.")
             return []
         report.findings += lost_originals(course, name)
         if course.release(name).exists():
-            report.findings += stale_files(course, name, self._rehearsal.release(name))
+            report.findings += stale_files(course, name, self._scratch.release(name))
         report.solutions = len(assignment.masters)
-        reference, trials = Reference(assignment, self._kernels), []
+        reference, trials = Solution(assignment, self._kernels), []
         with suppress(Held):  # the trial of the notebook that stopped will say why
             for master in assignment.masters:
                 trials.append(
@@ -154,7 +156,7 @@ class Checker:
             dict(zip(cells, found, strict=True)),
             self._settings.independent_questions,
         )
-        seconds = self._kernels.box.limits.cell_seconds
+        seconds = self._kernels.policy.limits.cell_seconds
         # Here a cell also pays for its imports, and for waiting on a busy machine.
         seconds = _LESSON_CELL_SECONDS if math.isinf(seconds) else 60 + 2 * seconds
         jobs: list[Job] = [
@@ -169,14 +171,16 @@ class Checker:
 
     def _mutate(self, report: Report, trial: Trial, equivalents: list[Equivalent]) -> None:
         reasons = {(entry.question, entry.line): entry.why for entry in equivalents}
-        aims = [partial(mutation.aim, trial, cell) for cell in mutation.answers_to_mutate(trial)]
+        jobs_for_targets = [
+            partial(mutation.target_for, trial, cell) for cell in mutation.answers_to_mutate(trial)
+        ]
         try:
             pairs = [
                 (target, mutant)
-                for target in self._run(aims, "")
+                for target in self._run(jobs_for_targets, "")
                 for mutant in mutation.mutants_of(target, self._markers)
             ]
-            with mutation.impatient(self._kernels, trial):
+            with mutation.short_timeouts(self._kernels, trial):
                 jobs = [partial(target.survives, mutant) for target, mutant in pairs]
                 verdicts = self._run(jobs, f"Mutating {trial.master.name}")
         except Held as reason:
@@ -212,5 +216,4 @@ def _guarded(trial: Trial, job: Job) -> list[Finding]:
 
 
 def _unmarkable(trial: Trial, reason: Held) -> Finding:
-    problem, _, cure = str(reason).partition(". ")
-    return Finding(trial.file, "", f"No mark can be given. {problem}.", cure or "Check again.")
+    return Finding(trial.file, "", f"No mark can be given. {reason.cause}", reason.cure)

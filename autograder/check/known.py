@@ -58,7 +58,7 @@ def _judge(case: Case, outcome: Outcome, solution: Outcome, independent: bool) -
     answer, trial = case.answer, case.trial
     entry = f"{answer.label} of answers.toml"
     lost = [test for test in trial.tests if test.grade_id in outcome.lost - solution.lost]
-    said = {test.grade_id: outcome.marks[test.grade_id].explanation for test in lost}
+    said = {test.grade_id: outcome.marks[test.grade_id].verdict.text for test in lost}
     if answer.kind == "right":
         cure = "Make the test accept it, or correct the entry."
         problem = f"A right answer, {entry}, loses marks here. It is told:"

@@ -59,18 +59,18 @@ def mutants_of(target: Target, markers: Markers) -> list[Mutant]:
     return mutants(cell.source, lines, modules)
 
 
-def aim(trial: Trial, answer: Cell) -> Target:
+def target_for(trial: Trial, answer: Cell) -> Target:
     return Target(trial, answer, through_its_own_tests(trial, answer))
 
 
 @contextmanager
-def impatient(kernels: Kernels, trial: Trial) -> Iterator[None]:
+def short_timeouts(kernels: Kernels, trial: Trial) -> Iterator[None]:
     """Stop any one cell that takes over twice as long as the whole solution."""
-    box, start = kernels.box, time.monotonic()
+    policy, start = kernels.policy, time.monotonic()
     trial.run(trial.solution)
-    seconds = min(box.limits.cell_seconds, 1 + 2 * (time.monotonic() - start))
-    kernels.box = replace(box, limits=replace(box.limits, cell_seconds=seconds))
+    seconds = min(policy.limits.cell_seconds, 1 + 2 * (time.monotonic() - start))
+    kernels.policy = replace(policy, limits=replace(policy.limits, cell_seconds=seconds))
     try:
         yield
     finally:
-        kernels.box = box
+        kernels.policy = policy

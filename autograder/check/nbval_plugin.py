@@ -13,6 +13,16 @@ from ..quick_imports import skip_unused_parser
 skip_unused_parser()  # this plugin is loaded before nbval
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item: Any) -> None:
+    """nbval keeps no history, and tests may read `In` and `_`, as they can in Jupyter."""
+    client = item.parent.kernel.kc
+    execute = type(client).execute
+    client.execute = lambda code, **options: execute(
+        client, code, **options | {"store_history": True}
+    )
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, Any]:
     report = yield
@@ -25,6 +35,8 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, Any]
     misuse = re.findall(r"(?m)^(UsageError): (.*)", printed)
     if misuse and not item.options["check_exception"]:
         _write(item, *misuse[0])
+    elif call.when == "call" and item.options["check_exception"] and not (errors or misuse):
+        _write(item, "", "")
     elif report.failed and item.parent.timed_out:
         _write(item, "CellTimeoutError", "The cell ran for too long.")
     elif report.failed and errors and not item.options["check_exception"]:
@@ -36,7 +48,7 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, Any]
 
 
 def _write(item: Any, name: str, message: str) -> None:
-    """A blank name means that the cell ran, and its output differs from the saved one."""
+    """With no name, the cell's output differs; with no message either, it was meant to fail."""
     index = next(i for i, cell in enumerate(item.parent.nb.cells) if cell is item.cell)
     with open(os.environ["AUTOGRADER_NBVAL_REPORT"], "a", encoding="utf-8") as file:
         print(json.dumps([index, name, message]), file=file)

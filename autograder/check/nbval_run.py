@@ -14,9 +14,8 @@ from ..cells import language
 from ..course.assignment import read_cells
 from ..errors import CannotStart
 from ..release.findings import Finding, cell_place
-from ..release.markers import Fault
 from ..words import command
-from .errors import causes, error_fault
+from .errors import DOES_NOT_RAISE, CellFault, causes, error_fault
 
 _NO_CELLS = 5  # pytest's exit status when there is nothing to run
 
@@ -36,7 +35,9 @@ def run_nbval(path: Path, shown: str, compare: bool, cell_seconds: float) -> lis
         options.append("--nbval-current-env")
     failures, complaint = _pytest(path, options)
     faults = [(index, _fault(name, message)) for index, name, message in failures]
-    findings = [Finding(shown, cell_place(i, cells[i]), *fault) for i, fault in causes(faults)]
+    findings = [
+        Finding(shown, cell_place(i, cells[i]), f.problem, f.cure) for i, f in causes(faults)
+    ]
     if complaint and not findings:
         cure = f"Run {command('pytest --nbval', shown)} to see more."
         return [Finding(shown, "", f"nbval could not run it ({complaint}).", cure)]
@@ -71,12 +72,14 @@ def _pytest(path: Path, options: list[str]) -> tuple[list[tuple[int, str, str]],
     return failures, "" if result.returncode in (0, _NO_CELLS) else last_words
 
 
-def _fault(name: str, message: str) -> Fault:
+def _fault(name: str, message: str) -> CellFault:
     message = strip_ansi(message)
+    if not (name or message):
+        return DOES_NOT_RAISE
     if name:
         return error_fault(name, message)
     lines = [line[:160] for line in message.splitlines() if line.strip()][:12]
-    return (
+    return CellFault(
         "\n".join(["Its output differs from the one saved with it.", *lines]),
         "If the new output is right, run all the cells and save. If it varies from run to run, "
         "seed or round it, or tag the cell nbval-ignore-output.",

@@ -1,29 +1,35 @@
 """What must hold of a notebook's solution, and of its release with no answers in it."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..cells import Cell
 from ..files import write_files
+from ..kernel.outputs import CellRun
 from ..release.findings import Finding, cell_place
-from ..release.markers import Fault, Markers
-from .errors import RUN_ALL, causes, error_fault
+from ..release.markers import Markers
+from .errors import DOES_NOT_RAISE, RUN_ALL, CellFault, causes, error_fault
 from .nbval_run import run_nbval
 from .trial import Outcome, Trial
 
-_MAY_FAIL = ("raises-exception", "nbval-raises-exception", "nbval-skip")
+_MEND_EITHER = "Mend the solution or the test."
+_NAN = re.compile(r"(?<![\w.])nan(?!\w)")  # as Python prints it; a table of data with gaps has NaN
 
 
 def solution_faults(trial: Trial, first: Outcome, second: Outcome) -> list[Finding]:
-    faults = dict(_faults(trial, first))
-    again = dict(_faults(trial, second))
+    faults, again = dict(_faults(trial, first)), dict(_faults(trial, second))
     for index in faults.keys() ^ again.keys():
-        faults[index] = (
-            f"It went wrong on one run of two. {(faults | again)[index][0]}",
-            "Seed whatever is random, and keep the clock out of it.",
-        )
-    return [trial.finding(trial.master.cells[i], *f) for i, f in causes(sorted(faults.items()))]
+        fault = (faults | again)[index]
+        problem = f"It went wrong on one run of two. {fault.problem}"
+        cure = "Seed whatever is random, and keep the clock out of it."
+        faults[index] = replace(fault, problem=problem, cure=cure)
+    return [
+        trial.finding(trial.master.cells[index], fault.problem, fault.cure)
+        for index, fault in causes(sorted(faults.items()))
+    ]
 
 
 def students_view(trial: Trial) -> list[Finding]:
@@ -32,10 +38,10 @@ def students_view(trial: Trial) -> list[Finding]:
     return [
         trial.finding(
             trial.master.cells[index],
-            f"It fails for students, who do not have the hidden tests. {problem}",
+            f"It fails for students, who do not have the hidden tests. {fault.problem}",
             "Move what it needs out of the hidden tests.",
         )
-        for index, (problem, _) in causes(_errors(trial, outcome))
+        for index, fault in causes(_errors(trial, outcome))
     ]
 
 
@@ -98,34 +104,47 @@ def _emptied(cell: Cell, markers: Markers) -> str:
     )
 
 
-def _faults(trial: Trial, outcome: Outcome) -> Iterator[tuple[int, Fault]]:
+def _faults(trial: Trial, outcome: Outcome) -> Iterator[tuple[int, CellFault]]:
     errors = dict(_errors(trial, outcome))
-    for index, cell in enumerate(trial.master.cells):
-        if cell.is_test and cell.grade_id in outcome.lost:
+    for index, run in outcome.runs.items():
+        cell = trial.master.cells[index]
+        if cell.grade_id in outcome.lost:
             mark = outcome.marks[cell.grade_id]
+            fault = errors.get(index, CellFault(mark.verdict.text, _MEND_EITHER))
             earns = f"The solution earns {mark.score:g} of {cell.points:g} here."
-            problem, cure = errors.get(index, (mark.explanation, RUN_ALL))
-            cure = "Mend the solution or the test." if cure == RUN_ALL else cure
-            yield index, (f"{earns} {problem}", cure)
+            yield index, replace(fault, problem=f"{earns} {fault.problem}")
         elif index in errors:
             yield index, errors[index]
+        elif cell.is_meant_to_fail and not (run.error or cell.is_answer or cell.is_test):
+            yield index, DOES_NOT_RAISE
+        elif _prints_nan(trial, cell, run):
+            cure = "Look for a gap in the data. If it is meant, tag the cell nbval-ignore-output."
+            yield index, CellFault("It prints nan in place of a number.", cure)
 
 
-def _errors(trial: Trial, outcome: Outcome) -> Iterator[tuple[int, Fault]]:
+def _prints_nan(trial: Trial, cell: Cell, run: CellRun) -> bool:
+    if cell.is_test or cell.is_answer or "nbval-ignore-output" in cell.tags:
+        return False
+    printed = (out.get("text") or out.get("data", {}).get("text/plain", "") for out in run.outputs)
+    # A notebook that speaks of nan may well show one.
+    seen = (each.source for each in trial.master.cells if not each.is_test)
+    is_a_topic = any(re.search(r"(?i)\bnan\b", source) for source in seen)
+    return any(_NAN.search(str(text)) for text in printed) and not is_a_topic
+
+
+def _errors(trial: Trial, outcome: Outcome) -> Iterator[tuple[int, CellFault]]:
     for index, run in outcome.runs.items():
-        shown = [(out["ename"], out["evalue"]) for out in run.outputs if "ename" in out]
-        raised = [(run.error["name"], run.error["message"])] if run.error else []
-        if errors := shown if run.accident else raised + shown:
-            cell = trial.master.cells[index]
-            if cell.points or not _is_meant_to_fail(cell):
-                problem, cure = error_fault(*errors[-1 if run.accident else 0])
-                line = run.error.get("line")
-                # A verdict quotes its own line, and a magic's is IPython's rewriting of it.
-                if line and not (run.error["feedback"] or line.startswith("get_ipython()")):
-                    problem += f"\nAt the line: {line}"
-                yield index, (problem, cure)
-
-
-def _is_meant_to_fail(cell: Cell) -> bool:
-    """nbval's tags and comments say so."""
-    return any(t in cell.tags or t.upper().replace("-", "_") in cell.source for t in _MAY_FAIL)
+        cell = trial.master.cells[index]
+        if not cell.points and (
+            cell.is_meant_to_fail or "nbval-skip" in cell.tags or "NBVAL_SKIP" in cell.source
+        ):
+            continue
+        cure = _MEND_EITHER if cell.points else RUN_ALL
+        if error := run.error:
+            fault = error_fault(error.name, error.message, cure)
+            # A verdict quotes its own line, and a magic's is IPython's rewriting of it.
+            if error.line and not (error.feedback or error.line.startswith("get_ipython()")):
+                fault = replace(fault, problem=f"{fault.problem}\nAt the line: {error.line}")
+            yield index, fault
+        elif shown := next((output for output in run.outputs if "ename" in output), None):
+            yield index, error_fault(shown["ename"], shown["evalue"], cure)

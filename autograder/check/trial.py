@@ -1,15 +1,16 @@
 """Grades one notebook's solution, with some answers swapped, by the grader's own stages."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..cells import Cell
 from ..course.answers import answer_cell
 from ..course.assignment import Assignment, Master, answers_in
 from ..course.folder import Course
 from ..errors import Held
-from ..grade.execution import notebook_file, released_notebooks
+from ..grade.execution import released_notebooks, run_notebook, steps_of
 from ..grade.marks import Mark, score
+from ..kernel.inside.probe.messages import Role, Step
 from ..kernel.kernels import Kernels
 from ..kernel.outputs import CellRun
 from ..kernel.runner import NotebookRunner
@@ -43,12 +44,14 @@ class Trial:
         files: dict[str, bytes],
     ) -> None:
         self.master, self._kernels = master, kernels
+        self._assignment = replace(assignment, masters=(master,))  # so no files are carried over
         self.path = assignment.source / f"{master.name}.ipynb"
         self.file = course.show(self.path)
         self.files = files
         self._untouched_files = assignment.solution_files | released_notebooks(assignment)
         self.source = assignment.solution(master)
         self.solution = answers_in(self.source)
+        self.points = sum(cell.points for cell in master.cells)
         self.tests = [cell for cell in master.cells if cell.is_test and cell.points]
 
     def run(
@@ -62,18 +65,18 @@ class Trial:
         """Answer cells not in `answers` stay as released. Raises Held as grading would."""
         master = self.master if hidden else self.master.without_hidden_tests()
         notebook = with_answers(master, answers)
-        steps = {i: step for i, step in notebook.steps.items() if only is None or i in only}
-        prelude = {} if pictures or not master.is_python else {-1: (_NO_PICTURES, "given")}
-        files = (files or self.files) | notebook_file(master, notebook)
-        runs = NotebookRunner(self._kernels).run(prelude | steps, master.kernelspec, files)
-        runs.pop(-1, None)
+        steps = {i: s for i, s in steps_of(master, notebook).items() if only is None or i in only}
+        prelude = {} if pictures or not master.is_python else {-1: Step(_NO_PICTURES, Role.GIVEN)}
+        runner, files = NotebookRunner(self._kernels), files or self.files
+        run = run_notebook(runner, self._assignment, master, notebook, files, prelude | steps)
+        run.cells.pop(-1, None)
         try:
-            marks = score(master, notebook, runs).by_id
+            marks = score(run).marks
         except Held as reason:
-            raise Unscorable(reason) from None
+            raise Unscorable(reason.cause, reason.cure) from None
         tests = (master.cells[index] for index in steps if master.cells[index].is_test)
         lost = {test.grade_id for test in tests if (marks[test.grade_id].score or 0) < test.points}
-        return Outcome(runs, marks, lost)
+        return Outcome(run.cells, marks, lost)
 
     def untouched(self) -> Outcome:
         """With no answers here, and none in the assignment's earlier notebooks."""

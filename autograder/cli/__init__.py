@@ -1,5 +1,5 @@
 """The `autograder` command: one module a subcommand, with all that it says."""
 
-from .main import main
+from .commands import main
 
 __all__ = ["main"]

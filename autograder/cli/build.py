@@ -8,12 +8,13 @@ from ..release.build import Built, WouldDropMarks, build
 from ..release.findings import Finding, Refused
 from ..release.withhold import withheld
 from ..words import command, count
+from .opening import open_course
 from .summary import say_findings
 from .terminal import progress, say
 
 
 def run(folder: Path, name: str | None, yes: bool = False) -> int:
-    course = Course.load(folder)
+    course = open_course(folder)
     names = [course.find_assignment(name)] if name else course.assignments()
     built: dict[str, Built] = {}
     refused: dict[str, list[Finding]] = {}

@@ -1,12 +1,12 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..course.folder import Course
 from ..errors import CannotStart
 from ..files import write_atomically
 from ..release.build import refresh
 from ..release.bundle import students_bundle, title
 from ..words import command, count
+from .opening import open_course
 from .summary import say_findings
 from .terminal import progress, say
 
@@ -14,7 +14,7 @@ from .terminal import progress, say
 def run(folder: Path, assignments: list[str], output: Path) -> int:
     if output.suffix.lower() != ".zip" or output.is_dir():
         raise CannotStart(f"{output} is not the name of a zip file. Try -o students.zip.")
-    course = Course.load(folder)
+    course = open_course(folder)
     course.refuse_to_overwrite(output)
     names = sorted(set(map(course.find_assignment, assignments))) or course.assignments()
     with course.locked(), TemporaryDirectory(prefix="autograder-") as scratch:

@@ -4,22 +4,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..check.checker import Checker, Report, Survivor
-from ..course.folder import Course
-from ..kernel.configure import configure_kernels
+from ..kernel.configure import policy_of
 from ..kernel.kernels import Kernels
 from ..kernel.policy import why_unconfinable
 from ..release.stale import orphans
 from ..words import count
+from .opening import open_course
 from .summary import say_findings
 from .terminal import progress, say
 
 
 def run(folder: Path, name: str | None, mutate: bool = False) -> int:
-    course = Course.load(folder)
+    course = open_course(folder)
     names = [course.find_assignment(name)] if name else course.assignments()
     with closing(Kernels()) as kernels, TemporaryDirectory(prefix="autograder-") as scratch:
         # Only the instructor's own code runs, so any machine will do.
-        configure_kernels(kernels, course, unconfined=bool(why_unconfinable()))
+        kernels.configure(policy_of(course, unconfined=bool(why_unconfinable())))
         checker = Checker(course, kernels, Path(scratch), progress)
         lessons = checker.lessons_by_assignment()
         reports = [checker.check(assignment, lessons[assignment], mutate) for assignment in names]

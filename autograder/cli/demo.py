@@ -10,7 +10,7 @@ from ..kernel.kernels import Kernels
 from ..kernel.policy import why_unconfinable
 from ..release.build import built_assignment
 from . import build, export, feedback, grade, report
-from .opening import standing
+from .opening import read_standing
 from .terminal import say
 
 _UNIT = "01-correlation"
@@ -51,9 +51,9 @@ def _round_trip(folder: Path) -> int:
         sample_class.write_download(_DOWNLOAD, course, assignment)
         _GRADE_FILE.write_bytes(sample_class.grade_file(assignment))
         # The invented students run only the course's own code, so any machine will do.
-        unconfined = bool(why_unconfinable())
-        grade.run(folder, _UNIT, kernels, download=_DOWNLOAD, unconfined=unconfined, advise=False)
-    results = standing(course, assignment)
+        options = grade.Options(download=_DOWNLOAD, unconfined=bool(why_unconfinable()))
+        grade.run(folder, _UNIT, kernels, options, advise=False)
+    results = read_standing(folder, _UNIT).results
     unmarked = {result.student for result in results if result.score is None}
     sample_class.mark_written_answers(course, assignment, unmarked)
     with redirect_stdout(StringIO()):

@@ -5,21 +5,24 @@ from ..course.assignment import Assignment
 from ..course.folder import Course
 from ..errors import CannotStart
 from ..files import write_atomically
-from ..late import lms_zone
-from ..lms.grade_file import GradeFile, read_grade_file
-from ..lms.systems import MOODLE
+from ..gradebook.records import Records
+from ..late import LateRules, lms_zone
+from ..lms.grade_file import GradeFile
+from ..lms.reading import read_grade_file
 from ..publish.export import grades_csv, is_grades_csv
 from ..publish.fill import choose_column, fill, scale_factor
-from ..publish.matching import remember_matches
+from ..publish.matching import read_matches
+from ..results import Standing
 from ..words import count
-from ..worksheet import Times, note_times
-from .opening import load_results, open_assignment, standing
-from .summary import say_edits, say_holds, say_late, say_list, say_standing
+from ..worksheet import News, read_news
+from .opening import read_standing, reading, require_submissions
+from .summary import say_doubts, say_edits, say_holds, say_late, say_list, say_standing
 from .terminal import say
 
 
 def run(folder: Path, name: str, output: Path) -> int:
-    course, assignment, results = load_results(folder, name)
+    standing = read_standing(folder, name)
+    course, assignment, results = standing.course, standing.assignment, standing.results
     course.refuse_to_overwrite(output)
     if _is_from_an_lms(output):
         raise CannotStart(
@@ -28,7 +31,8 @@ def run(folder: Path, name: str, output: Path) -> int:
     write_atomically(output, grades_csv(assignment, results))
     say(f"Wrote the grades of {count(len(results), 'student')} to {output}.")
     say_standing(assignment, results)
-    say_late(course, assignment, results)
+    say_doubts(standing)
+    say_late(standing)
     say_holds(results)
     say_edits(assignment)
     statuses = {result.status for result in results}
@@ -51,17 +55,17 @@ def run_into(
 ) -> int:
     file = read_grade_file(grade_file)
     output = output or grade_file.with_stem(f"{grade_file.stem}-filled")
-    course, assignment = open_assignment(folder, name)
-    course.refuse_to_overwrite(output)
-    with course.locked():
-        if matches:
-            remember_matches(course, file, matches)
-        times = _note_times(course, assignment, file)
-        results = standing(course, assignment)
+    with reading(folder, name) as (course, records, assignment):
+        course.refuse_to_overwrite(output)
+        if matches:  # in nbgrader's roster, so that they hold for later assignments too
+            records.save_lms_user_ids(read_matches(file, matches, records.roster()))
+        news = _take_news(course, records, assignment, file)
+        standing = require_submissions(Standing(course, records, assignment))
+    results = standing.results
     titles = [assignment.name, *{r.hand_in.title for r in results if r.hand_in}]
     column = choose_column(file, titles, heading)
     factor = scale_factor(column, assignment, scale)
-    filled = fill(file, column, factor, results, times.resubmitted)
+    filled = fill(file, column, factor, results, news.resubmitted)
     write_atomically(output, filled.content)
     say(f'Filled "{column.heading}" for {count(filled.count, "student")} in {output}.')
     if factor != 1:
@@ -70,17 +74,19 @@ def run_into(
         say(f"The file gives no maximum. These marks are out of {assignment.points:g}.")
     say_list("Left as they were", filled.kept)
     say_list("Not in the file", filled.unmatched)
-    say_list("Worth a look", [*filled.remarks, *times.unreadable.items()])
-    say_late(course, assignment, results)
+    say_list("Marks to notice", filled.remarks)
+    say_list("Times not read", news.unreadable.items())
+    say_doubts(standing)
+    say_late(standing)
     say_holds(results)
     say_edits(assignment)
     if any(result.penalty for result in results):
         say("", f"Late penalties are in these marks. See that {file.system} takes none off too.")
-        if times.added:
-            say("The times came from this worksheet, so run `autograder feedback` again.")
+    if news.changed:
+        say(f"Noted the times and groups in {file.path}, so run `autograder feedback` again.")
     say("", f"Next: upload {output} to {file.system}.")
     is_held = any(result.status == "held" for result in results)
-    return 1 if is_held or filled.unmatched or times.resubmitted else 0
+    return 1 if is_held or filled.unmatched or news.resubmitted else 0
 
 
 def _is_from_an_lms(path: Path) -> bool:
@@ -89,9 +95,13 @@ def _is_from_an_lms(path: Path) -> bool:
     return False
 
 
-def _note_times(course: Course, assignment: Assignment, file: GradeFile) -> Times:
-    if file.system != MOODLE:
-        return Times()
-    with course.gradebook() as gradebook:
-        zone = lms_zone(course, assignment.name)
-        return note_times(gradebook, assignment.name, file, zone, trust=False)
+def _take_news(course: Course, records: Records, assignment: Assignment, file: GradeFile) -> News:
+    """Kept only where it bears on a mark or its owner, or the feedback would then disagree."""
+    hand_ins = records.hand_ins()
+    news = read_news(file, hand_ins, lms_zone(course, assignment.name), trust=False)
+    if not LateRules(course, records).due:
+        news.changed = {s: h for s, h in news.changed.items() if h.members != hand_ins[s].members}
+    if news.changed:
+        records.save_hand_ins(news.changed)
+        Standing(course, records, assignment, verify=False).store_penalties()
+    return news

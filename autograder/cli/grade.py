@@ -1,158 +1,180 @@
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
-
-from nbgrader.api import Gradebook
 
 from ..archives import File
 from ..classroom import Classroom
 from ..course.assignment import Assignment
 from ..course.folder import Course
+from ..course.misplaced import misplaced_work
 from ..errors import CannotStart
-from ..grade.recognise import Lookalikes, refuse_other_assignment
-from ..inbox import Inbox, earlier_attempts
+from ..grade.recognise import Recogniser
+from ..gradebook.records import Records
+from ..inbox import Inbox
 from ..kernel.capacity import default_jobs
-from ..kernel.configure import configure_kernels
+from ..kernel.configure import policy_of
 from ..kernel.kernels import Kernels
 from ..late import lms_zone
 from ..lms.download import open_download, sort_download
-from ..lms.grade_file import read_grade_file
-from ..lms.systems import PLAIN
+from ..lms.plain import PLAIN
+from ..lms.reading import read_grade_file
+from ..publish.attention import repairs
 from ..release.build import built_assignment
-from ..results import Result, read_results
+from ..results import Result, Standing
 from ..words import command, count
-from ..worksheet import note_times, require_times
+from ..worksheet import read_news, require_times
+from .opening import back_up, open_course
 from .summary import (
     export_advice,
+    say_doubts,
     say_edits,
     say_holds,
     say_late,
     say_list,
-    say_notes,
     say_standing,
 )
 from .terminal import progress, say
 
+_NOT_RUN = (
+    "sanitize_preprocessors",
+    "autograde_preprocessors",
+    "pre_convert_hook",
+    "post_convert_hook",
+)
 
-def run(
-    folder: Path,
-    name: str,
-    kernels: Kernels,
-    *,
-    download: Path | None = None,
-    worksheet: Path | None = None,
-    overrule: bool = False,
-    jobs: int | None = None,
-    student: str | None = None,
-    force: bool = False,
-    unconfined: bool = False,
-    advise: bool = True,
-) -> int:
-    course = Course.load(folder)
+
+@dataclass(frozen=True)
+class Options:
+    download: Path | None = None
+    worksheet: Path | None = None
+    replace: bool = False
+    jobs: int | None = None
+    student: str | None = None
+    force: bool = False
+    unconfined: bool = False
+
+
+def run(folder: Path, name: str, kernels: Kernels, options: Options, advise: bool = True) -> int:
+    course = open_course(folder)
     name = course.find_assignment(name)
     zone = lms_zone(course, name)  # a fault in the late policy stops us before any work
-    if sheet := worksheet and read_grade_file(worksheet):
+    if sheet := options.worksheet and read_grade_file(options.worksheet):
         require_times(sheet)
+
     with ExitStack() as stack:
-        if download:
-            refuse_own_folders(course, name, download)
-            files = stack.enter_context(open_download(download))
+        if options.download:
+            _refuse_own_folders(course, name, options.download)
+            files = stack.enter_context(open_download(options.download))
         else:
-            _students(course, name, student)
-        configure_kernels(kernels, course, unconfined)
+            _students(course, name, options.student)
+        kernels.configure(policy_of(course, options.unconfined))
         stack.enter_context(course.locked())
         assignment = built_assignment(course, name)
         kernels.warm_up(assignment.source)
-        gradebook = stack.enter_context(course.gradebook())
-        unplaced: dict[str, str] = {}
-        if download:
-            inbox = take_in(course, gradebook, assignment, download, files, overrule)
-            unplaced = inbox.unplaced
-            say_list("Attempts", inbox.notes)
-            say_list("Could not place", unplaced.items())
+        records = Records(stack.enter_context(course.gradebook()), name)
+        back_up(course, records)
+
+        unplaced = _take_in(course, records, assignment, files, options) if options.download else {}
         if sheet:
-            times = note_times(gradebook, name, sheet, zone, trust=True)
-            say_list("Times not read", times.unreadable.items())
-        students = _students(course, name, student)
-        classroom = Classroom(course, gradebook, assignment, kernels)
-        due = [s for s in students if force or classroom.needs_grading(s)]
-        graded = set(progress(classroom.grade(due, jobs or default_jobs()), len(due), "Grading"))
-        shown = list(read_results(course, gradebook, assignment, verify=False, only=student))
+            news = read_news(sheet, records.hand_ins(), zone, trust=True)
+            records.save_hand_ins(news.changed)
+            say_list("Times not read", news.unreadable.items())
+
+        students = _students(course, name, options.student)
+        classroom = Classroom(course, records, assignment, kernels)
+        due = [s for s in students if options.force or classroom.needs_grading(s)]
+        grading = classroom.grade(due, options.jobs or default_jobs())
+        graded = set(progress(grading, len(due), "Grading"))
+        standing = Standing(course, records, assignment, verify=False, only=options.student)
+        standing.store_penalties()
+
     unchanged = f"; {len(students) - len(due)} unchanged" if len(due) < len(students) else ""
     say(f"Ran {count(len(due), 'submission')} of {name}{unchanged}.")
-    say_standing(assignment, shown)
-    say_notes([result for result in shown if result.student in graded])
-    if not student:
-        say_late(course, assignment, shown)
-    say_holds(shown)
-    held = [result for result in shown if result.status == "held"]
-    for result in held:
-        if (shelf := earlier_attempts(course, result.student, name)).exists():
-            say(f"  Earlier attempts by {result.who} are in {course.show(shelf)}/.")
-    say_edits(assignment)
+    if kernels.why_cold:
+        say(f"Each kernel started afresh, which is slower, because {kernels.why_cold}.")
+    _say_outcome(standing, graded)
+    problems = len(unplaced) + len(standing.misplaced)
     if advise:
-        _say_next(name, shown, len(unplaced))
-    return 1 if held or unplaced else 0
+        _say_next(name, standing.results, problems)
+    return 1 if problems or any(result.status == "held" for result in standing.results) else 0
 
 
 def _students(course: Course, name: str, student: str | None) -> list[str]:
     students = course.submitters(name)
     if student in students:
         return [student]
-    if student or not students:
-        place = course.show(course.submitted(student or "STUDENT", name))
-        whose = f"is no submission from {student}" if student else "are no submissions"
-        raise CannotStart(f"There {whose} for {name}. Put the work in {place}/ and grade again.")
-    return students
+    if students and not student:
+        return students
+    misplaced = misplaced_work(course, name, set(course.assignments()) - {name})
+    say_list("Not where `grade` looks", misplaced.items())
+    place = course.show(course.submitted(student or "STUDENT", name))
+    whose = f"is no submission from {student}" if student else "are no submissions"
+    raise CannotStart(f"There {whose} for {name}. Put the work in {place}/ and grade again.")
 
 
-def _say_next(name: str, results: list[Result], unplaced: int) -> None:
-    steps = [
-        f"{command('autograder report', name)}, {command('autograder feedback', name)} "
-        f"and {export_advice(name, results)}"
-    ]
-    if any(result.status == "needs-manual" for result in results):
-        steps.insert(0, "mark the written answers in JupyterLab (Nbgrader > Formgrader)")
-    if any(result.status == "held" for result in results):
-        steps.insert(0, "settle what is held and grade again")
-    if unplaced:
-        steps.insert(0, f"look at the {count(unplaced, 'file')} that could not be placed")
-    say("", f"Next: {', then '.join(steps)}.")
-
-
-def refuse_own_folders(course: Course, name: str, download: Path) -> None:
-    folder = download.resolve()
+def _refuse_own_folders(course: Course, name: str, download: Path) -> None:
     own = (course.submitted("STUDENT", name), course.source(name), course.release(name))
-    if any(path.resolve().is_relative_to(folder) for path in own):
+    if any(path.resolve().is_relative_to(download.resolve()) for path in own):
         raise CannotStart(
             f"{download} holds the course's own files. Put the download in a folder of its own, "
             "or name none to grade what is already in submitted/."
         )
 
 
-def take_in(
-    course: Course,
-    gradebook: Gradebook,
-    assignment: Assignment,
-    download: Path,
-    files: list[File],
-    overrule: bool,
-) -> Inbox:
+def _take_in(
+    course: Course, records: Records, assignment: Assignment, files: list[File], options: Options
+) -> dict[str, str]:
+    """Returns the files that went to no student, and why."""
     found = sort_download(files, [assignment.name, *(m.name for m in assignment.masters)])
     if not found.attempts:
         example = next((f"{path}: {why}" for path, why in found.unplaced.items()), "It is empty.")
         raise CannotStart(
-            f"No student's work was found in {download}. {example} "
+            f"No student's work was found in {options.download}. {example} "
             "Give the LMS's download unchanged, or a folder of STUDENT.ipynb files."
         )
-    if not overrule:
-        refuse_other_assignment(Lookalikes(course, assignment), files)
-    inbox = Inbox(course, gradebook, assignment, found, overrule)
+    if not options.replace:
+        Recogniser(assignment, course).refuse_other_assignment(files)
+    inbox = Inbox(course, records, assignment, found, options.replace)
     try:
         for lms_id in progress(found.attempts, len(found.attempts), "Taking in"):
             inbox.take(lms_id)
     finally:
         inbox.save()
+
     kind = "a plain folder" if found.system == PLAIN else f"a {found.system} download"
     outcomes = "".join(f", {number} {outcome}" for outcome, number in sorted(inbox.counts.items()))
-    say(f"Read {download} as {kind}: {count(inbox.counts.total(), 'student')}{outcomes}.")
-    return inbox
+    say(f"Read {options.download} as {kind}: {count(inbox.counts.total(), 'student')}{outcomes}.")
+    say_list("Attempts", inbox.notes)
+    say_list("Could not place", inbox.unplaced.items())
+    return inbox.unplaced
+
+
+def _say_outcome(standing: Standing, graded: set[str]) -> None:
+    course, assignment, results = standing.course, standing.assignment, standing.results
+    say_standing(assignment, results)
+    say_list("Repaired", repairs([result for result in results if result.student in graded]))
+    say_doubts(standing, graded)
+    say_late(standing)
+    say_holds(results)
+    for result in results:
+        earlier = course.earlier_attempts(result.student, assignment.name)
+        if result.status == "held" and earlier.exists():
+            say(f"  Earlier attempts by {result.who} are in {course.show(earlier)}/.")
+    say_edits(assignment)
+    for setting in _NOT_RUN:
+        value = course.config.Autograde.get(setting)
+        if value and "autograder.hooks" not in str(value):
+            say("", f"c.Autograde.{setting} is used by plain nbgrader alone, and was not run.")
+
+
+def _say_next(name: str, results: list[Result], unplaced: int) -> None:
+    steps = []
+    if unplaced:
+        steps.append(f"look at the {count(unplaced, 'file')} that could not be placed")
+    if any(result.status == "held" for result in results):
+        steps.append("settle what is held and grade again")
+    if any(result.status == "needs-manual" for result in results):
+        steps.append("mark what is waiting, in `autograder lab` (Nbgrader > Formgrader)")
+    report, feedback = command("autograder report", name), command("autograder feedback", name)
+    steps.append(f"{report}, {feedback} and {export_advice(name, results)}")
+    say("", f"Next: {', then '.join(steps)}.")

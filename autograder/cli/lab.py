@@ -4,15 +4,15 @@ from contextlib import chdir
 from pathlib import Path
 
 from ..course.exchange import provide_exchange
-from ..course.folder import Course
 from ..release.shared import copy_shared_files
+from .opening import open_course
 from .terminal import say
 
 _OWN_ROOT = ("--notebook-dir", "--ServerApp.root_dir")
 
 
 def run(folder: Path, options: list[str]) -> int:
-    course = Course.load(folder)
+    course = open_course(folder)
     for name in course.assignments():  # so that source notebooks run before their first build
         copy_shared_files(course, name)
     say(
@@ -26,7 +26,7 @@ def run(folder: Path, options: list[str]) -> int:
         earlier = os.environ.get("JUPYTER_CONFIG_PATH")
         os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, [earlier, str(settings)]))
         say(f"No exchange is set, so this JupyterLab has its own, in {course.show(settings)}/.")
-    if "autograder.hooks.Grade" not in str(course.config.Autograde.get("sanitize_preprocessors")):
+    if "autograder.hooks" not in str(course.config.Autograde):
         say("Here the Autograde button is plain nbgrader's, unconfined. Use `autograder grade`.")
     say("This JupyterLab shows the solutions, so keep its address from students.", "")
 

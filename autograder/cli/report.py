@@ -1,23 +1,24 @@
 from pathlib import Path
 
 from ..files import write_atomically
-from ..gradebook.hand_ins import read_unplaced
 from ..publish.report import common_mistakes, report_page
 from ..words import count
-from .opening import load_results
+from .opening import read_standing
 from .summary import say_standing
 from .terminal import say
 
 
 def run(folder: Path, name: str, output: Path | None = None) -> int:
-    course, assignment, results = load_results(folder, name)
+    standing = read_standing(folder, name)
+    course, assignment, results = standing.course, standing.assignment, standing.results
     course.refuse_to_overwrite(output)
-    with course.locked(), course.gradebook() as gradebook, gradebook.engine.begin() as connection:
-        unplaced = read_unplaced(connection, assignment.name)
+    unplaced = standing.unplaced | standing.misplaced
     output = output or course.reports / f"{assignment.name}.html"
     write_atomically(output, report_page(assignment, results, unplaced).encode(errors="replace"))
     say(f"Wrote the report on {count(len(results), 'student')} to {course.show(output)}.")
     say_standing(assignment, results)
+    for note in standing.late_notes:
+        say(note)
     for mistake in common_mistakes(assignment, results)[:1]:
         students = count(len(mistake.students), "student")
         say(f"The commonest mistake, by {students}, is in {mistake.question}: {mistake.name}")

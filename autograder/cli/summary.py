@@ -2,14 +2,13 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ..course.assignment import Assignment
-from ..course.folder import Course
-from ..lms.systems import PLAIN
-from ..publish.attention import by_note, holds, late_doubts, late_work, repairs, warnings
-from ..release.findings import Finding
-from ..results import Result
+from ..lms.plain import PLAIN
+from ..publish.attention import by_note, doubts, holds, late_doubts, late_work, warnings
+from ..release.findings import Finding, merged
+from ..results import Result, Standing
 from ..words import command
 from .terminal import say
 
@@ -30,22 +29,24 @@ def say_standing(assignment: Assignment, results: list[Result]) -> None:
         say(f"Scores{so_far}: {spread}, out of {assignment.points:g}.")
 
 
-def say_notes(results: list[Result]) -> None:
-    say_list("Repaired", repairs(results))
-    say_list("Worth a look", warnings(results))
+def say_doubts(standing: Standing, newly_graded: Collection[str] = ()) -> None:
+    """A doubt is said until it is settled, and a mere warning while that work is in hand."""
+    waiting = [
+        r for r in standing.results if r.student in newly_graded or r.status == "needs-manual"
+    ]
+    say_list("Worth a look", [*doubts(standing.results), *warnings(waiting)])
+    say_list("Not where `grade` looks", standing.misplaced.items())
 
 
 def say_holds(results: list[Result]) -> None:
     say_list("Held", holds(results))
 
 
-def say_late(course: Course, assignment: Assignment, results: list[Result]) -> None:
-    say_list("Late", late_work(results))
-    say_list("May be late", late_doubts(results))
-    extensions = course.settings.late.get(assignment.name, {}).get("extensions", {})
-    known = {result.student for result in results}
-    strangers = [str(student) for student in extensions if str(student) not in known]
-    say_list("Extensions not used", [(who, "No student has this id.") for who in strangers])
+def say_late(standing: Standing) -> None:
+    say_list("Late", late_work(standing.results))
+    say_list("May be late", late_doubts(standing.results))
+    for note in standing.late_notes:
+        say("", note)
 
 
 def export_advice(name: str, results: list[Result]) -> str:
@@ -67,7 +68,7 @@ def say_list(heading: str, notes: Iterable[tuple[str, str]]) -> None:
 
 
 def say_findings(findings: list[Finding]) -> None:
-    for finding in findings:
+    for finding in merged(findings):
         problem = (f"  {line}" for line in finding.problem.splitlines())
         say("", finding.where, *problem, f"  Cure: {finding.cure}")
     if findings:

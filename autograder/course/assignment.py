@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import nbformat
 from nbgrader.api import Gradebook, MissingEntry, Notebook
@@ -13,6 +14,7 @@ from ..cells import Cell, Json, language
 from ..errors import CannotStart
 from ..words import command
 from .folder import Course
+from .imports import is_named_in, reached_from
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,20 @@ class Master:
         return {c.grade_id: replace(c, source=self.recorded[c.grade_id]) for c in locked}
 
     @cached_property
+    def hidden_lines(self) -> dict[str, tuple[int, int]]:
+        """For each cell with a hidden part: its first and last line, as IPython numbers them."""
+        spans = {}
+        for name, full in self._full.items():
+            shown = self.by_grade_id[name].lines
+            if full.kind == "code" and len(full.lines) > len(shown):
+                lines = enumerate(full.source.lstrip("\n").split("\n"), 1)
+                numbers = [number for number, line in lines if line.strip()]
+                before = len(os.path.commonprefix([full.lines, shown]))
+                after = len(os.path.commonprefix([full.lines[::-1], shown[before:][::-1]]))
+                spans[name] = numbers[before], numbers[-1 - after]
+        return spans
+
+    @cached_property
     def by_grade_id(self) -> dict[str, Cell]:
         return {cell.grade_id: cell for cell in self.cells if cell.grade_id}
 
@@ -55,6 +71,7 @@ class Assignment:
     masters: tuple[Master, ...]
     support: dict[str, bytes]
     students_own: dict[str, bytes]  # the instructor's versions of `exclude_overwriting` files
+    withheld: tuple[str, ...]  # the support files that are not in the release
 
     @cached_property
     def fingerprint(self) -> str:
@@ -68,6 +85,16 @@ class Assignment:
             ]
             digest.update(json.dumps([master.name, master.kernelspec.get("name"), cells]).encode())
         return digest.hexdigest() + fingerprint_files(self.support)
+
+    @cached_property
+    def hidden_files(self) -> tuple[str, ...]:
+        """What was kept back for the hidden tests, and not just handed out some other way."""
+        shown = "\n".join(cell.source for master in self.masters for cell in master.cells)
+        tests = "\n".join(text for master in self.masters for text in master.recorded.values())
+        texts = {PurePosixPath(name): "" for name in self.withheld}
+        for module in (path for path in texts if path.suffix == ".py"):
+            texts[module] = self.support[str(module)].decode(errors="replace")
+        return tuple(str(p) for p in reached_from(tests, texts) if not is_named_in(shown, p))
 
     @property
     def points(self) -> float:
@@ -101,6 +128,11 @@ class Assignment:
 
 
 class NotBuilt(CannotStart):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} has not been built. Run {command('autograder build', name)}.")
+
+
+class ReleaseLost(CannotStart):
     pass
 
 
@@ -126,17 +158,26 @@ def read_cells(path: Path) -> tuple[list[Cell], Json]:
 
 
 def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Assignment:
-    not_built = NotBuilt(f"{name} has not been built. Run {command('autograder build', name)}.")
     try:
         notebooks = gradebook.find_assignment(name).notebooks
     except MissingEntry:
-        raise not_built from None
-    masters = [_master(course.release(name), notebook) for notebook in notebooks]
-    if not masters or None in masters:
-        raise not_built
-    return Assignment(
-        name, course.source(name), tuple(filter(None, masters)), *_files(course, name)
-    )
+        notebooks = []
+    if not notebooks:
+        raise NotBuilt(name)
+    release = course.release(name)
+    masters = [master for notebook in notebooks if (master := _master(release, notebook))]
+    if len(masters) < len(notebooks):
+        raise ReleaseLost(
+            f"{course.show(release)} is missing, or is not what was last built. Put it back. Or "
+            f"run {command('autograder build', name)}, which releases the source as it is now."
+        )
+
+    source, paths = course.source(name), course.support_files(name)
+    support = {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
+    excluded = {Path(p).as_posix() for p in course.autograde.exclude_overwriting.get(name, [])}
+    students_own = {file: support.pop(file) for file in excluded & set(support)}
+    withheld = tuple(file for file in support if not (release / file).exists())
+    return Assignment(name, source, tuple(masters), support, students_own, withheld)
 
 
 def _master(release: Path, notebook: Notebook) -> Master | None:
@@ -152,12 +193,3 @@ def _master(release: Path, notebook: Notebook) -> Master | None:
     if {cell.grade_id: cell.points for cell in cells if cell.is_graded} != points:
         return None
     return Master(notebook.name, tuple(cells), recorded, metadata)
-
-
-def _files(course: Course, name: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
-    source, paths = course.source(name), course.support_files(name)
-    support = {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
-    excluded = course.autograde.exclude_overwriting
-    names = {Path(path).as_posix() for path in excluded.get(name, [])} & set(support)
-    students_own = {name: support.pop(name) for name in names}
-    return support, students_own

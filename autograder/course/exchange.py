@@ -10,7 +10,7 @@ def provide_exchange(course: Course) -> Path | None:
     """Make an exchange and return the folder of its settings, unless there is one already."""
     if _has_exchange(course):
         return None
-    home = course.root / ".autograder" / "lab"
+    home = course.own_folder / "lab"
     (home / "exchange").mkdir(parents=True, exist_ok=True)
     home.chmod(0o700)
     (home / "exchange").chmod(0o777)  # nbgrader warns of any other mode; `home` keeps others out
@@ -28,6 +28,6 @@ def _has_exchange(course: Course) -> bool:
     sections = {name: s for name, s in course.config.items() if name.startswith("Exchange")}
     return (
         any("root" in section for section in sections.values())
-        or bool(sections.get("ExchangeFactory"))
+        or bool(set(sections.get("ExchangeFactory", ())) - {"release_feedback"})
         or DEFAULT_EXCHANGE.is_dir()  # a hub may have one that no setting names
     )

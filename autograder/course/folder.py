@@ -5,9 +5,11 @@ import glob
 import logging
 import os
 import re
+import stat
+import sys
 import sysconfig
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -16,16 +18,16 @@ from nbgrader.api import Gradebook
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.utils import find_all_files
 from sqlalchemy import make_url
 from traitlets import TraitError
 from traitlets.config import Application, Config
 
 from ..errors import CannotStart
+from ..files import files_in
 from .settings import Autograder
+from .typos import find_typos
 
 ANSWERS_FILE = "answers.toml"
-MAX_SUBMISSION_BYTES = 250_000_000
 # nbgrader's own defaults, which hold where no setting names another.
 DEFAULT_COURSE_ID, DEFAULT_EXCHANGE = "default_course", Path("/usr/local/share/nbgrader/exchange")
 # nbgrader's exchange puts these in a submission's folder.
@@ -41,7 +43,11 @@ class Course:
     def __init__(self, config: Config, directory: CourseDirectory) -> None:
         self.config, self.directory = config, directory
         self.root = Path(directory.root)
+        self.own_folder = self.root / ".autograder"
         self.settings = Autograder(config=config)
+        self.unknown_settings: list[str] = []
+        if directory.groupshared:  # so that another instructor can replace what we write
+            os.umask(os.umask(0) & ~stat.S_IRWXG)
         # nbgrader runs `alembic` by name, which needs an activated environment.
         if (scripts := sysconfig.get_path("scripts")) not in os.get_exec_path():
             os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
@@ -50,14 +56,20 @@ class Course:
     def load(cls, folder: Path) -> "Course":
         """Read the configuration from every place that nbgrader would."""
         app = NbGrader(raise_config_file_errors=True, log=QUIET_LOG)
+        # As in nbgrader, the file may import a module beside it. Last, so that it hides no other.
+        if (place := str(folder.resolve())) not in sys.path:
+            sys.path.append(place)
         try:
             with chdir(folder):
                 app.load_config_file()
-                directory = CourseDirectory(config=app.config, log=QUIET_LOG)
-                if Path(directory.root) != Path.cwd():  # a global file points at the course
-                    Application.load_config_file(app, "nbgrader_config.py", directory.root)
-                    directory.update_config(app.config)
-                course = cls(app.config, directory)
+                if root := app.config.CourseDirectory.get("root"):  # a global file names the course
+                    Application.load_config_file(app, "nbgrader_config.py", os.path.abspath(root))
+                typos = find_typos(app.config)
+                if faults := [typo.message for typo in typos if typo.stops]:
+                    raise CannotStart(f"In nbgrader_config.py, {' '.join(faults)}")
+                course = cls(app.config, CourseDirectory(config=app.config, log=QUIET_LOG))
+        except CannotStart:
+            raise
         except Exception as error:
             kind = "" if isinstance(error, TraitError) else f"{type(error).__name__}: "
             raise CannotStart(
@@ -66,9 +78,10 @@ class Course:
         if not course.assignments():
             raise CannotStart(
                 f"{course.root} is not a course: it has no notebooks in "
-                f"{directory.source_directory}/ASSIGNMENT/. Change to your course folder, "
+                f"{course.directory.source_directory}/ASSIGNMENT/. Change to your course folder, "
                 "or make one with `autograder init DIR`."
             )
+        course.unknown_settings = [typo.message for typo in typos]
         return course
 
     @cached_property
@@ -90,6 +103,11 @@ class Course:
 
     def feedback(self, student: str, assignment: str) -> Path:
         return self._path(self.directory.feedback_directory, student, assignment)
+
+    def earlier_attempts(self, student: str, assignment: str) -> Path:
+        """Its name starts with a dot, so that nbgrader does not take it for an assignment."""
+        folder = self.submitted(student, assignment)
+        return folder.with_name(f".{folder.name}.earlier")
 
     @property
     def reports(self) -> Path:
@@ -119,7 +137,7 @@ class Course:
     def support_files(self, assignment: str) -> list[Path]:
         """The other files of the source that nbgrader copies."""
         ignored = [*self.directory.ignore, "*.ipynb", ANSWERS_FILE]
-        return sorted(map(Path, find_all_files(str(self.source(assignment)), ignored)))
+        return files_in(self.source(assignment), ignored)
 
     def shared_files(self) -> list[Path]:
         return [path for pattern in self.settings.shared_files for path in self.root.glob(pattern)]
@@ -128,7 +146,7 @@ class Course:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
     def assignments(self) -> list[str]:
-        names = _wildcard_matches(self.source("\0"))
+        names = self.names_in(self.source("\0"))
         return [name for name in names if self.notebooks(name)]
 
     def find_assignment(self, name: str) -> str:
@@ -143,29 +161,39 @@ class Course:
         raise CannotStart(f"There is no assignment called {name}. {advice}")
 
     def submitters(self, assignment: str) -> list[str]:
-        students = _wildcard_matches(self.submitted("\0", assignment))
+        students = self.names_in(self.submitted("\0", assignment))
         return [student for student in students if not self.is_excluded(student)]
 
     def is_excluded(self, student: str) -> bool:
         return student in self.directory.student_id_exclude.split(",")
 
     def gradebook(self) -> Gradebook:
-        return Gradebook(self.directory.db_url, self.directory.course_id or DEFAULT_COURSE_ID)
+        gradebook = Gradebook(self.directory.db_url, self.directory.course_id or DEFAULT_COURSE_ID)
+        if self.directory.groupshared and gradebook.engine.name == "sqlite":
+            path = Path(gradebook.engine.url.database)
+            with suppress(
+                OSError
+            ):  # SQLite ignores the umask, and only the file's owner can do this
+                path.chmod(path.stat().st_mode | stat.S_IRGRP | stat.S_IWGRP)
+        return gradebook
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, only_reading: bool = False) -> Iterator[None]:
         """Wait for any other command that is changing this course."""
-        with FileLock(self.root / ".autograder" / "lock", is_singleton=True):
+        if only_reading and not os.access(self.own_folder, os.W_OK):
             yield
+            return
+        with FileLock(self.own_folder / "lock", is_singleton=True):
+            yield
+
+    @staticmethod
+    def names_in(template: Path) -> list[str]:
+        """The names that, put in place of the NUL in `template`, give an existing folder."""
+        before, _, after = str(template).partition("\0")
+        pattern = re.compile(f"{re.escape(before)}(.*){re.escape(after)}", re.DOTALL)
+        found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")
+        matches = (pattern.fullmatch(path) for path in found if os.path.isdir(path))
+        return sorted(match[1] for match in matches if match)
 
     def _path(self, step: str, student: str, assignment: str) -> Path:
         return Path(self.directory.format_path(step, student, assignment))
-
-
-def _wildcard_matches(template: Path) -> list[str]:
-    """The names that, put in place of the NUL in `template`, give an existing folder."""
-    before, _, after = str(template).partition("\0")
-    pattern = re.compile(f"{re.escape(before)}(.*){re.escape(after)}", re.DOTALL)
-    found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")
-    matches = (pattern.fullmatch(path) for path in found if os.path.isdir(path))
-    return sorted(match[1] for match in matches if match)

@@ -3,10 +3,14 @@
 import ast
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path, PurePath
+from typing import TypeVar
 
 from ..cells import parse
+
+AnyPath = TypeVar("AnyPath", bound=PurePath)
 
 
 def imported_in(folder: Path) -> list[str]:
@@ -41,3 +45,12 @@ def is_named_in(text: str, path: PurePath) -> bool:
     """Whether the text could be opening this file, or importing it."""
     word = path.stem if path.suffix == ".py" else path.name
     return bool(re.search(rf"(?<![\w.-]){re.escape(word)}\b", text))
+
+
+def reached_from(text: str, files: Mapping[AnyPath, str]) -> set[AnyPath]:
+    """The files that the text names, those that their own texts name, and so on."""
+    reached: set[AnyPath] = set()
+    while new := {path for path in files if path not in reached and is_named_in(text, path)}:
+        reached |= new
+        text = "\n".join(files[path] for path in new)
+    return reached

@@ -1,16 +1,14 @@
 """Our own settings, given in nbgrader_config.py as `c.Autograder.NAME = ...`."""
 
-from traitlets import Bool, Dict, Float, Integer, List, Unicode
-from traitlets.config import Configurable
+from traitlets import Bool, Dict, List, Unicode
+
+from ..limits import LimitSettings
 
 
-class Autograder(Configurable):
+class Autograder(LimitSettings):
     shared_files = List(
         Unicode(), help="Patterns of files that `build` copies into each assignment naming them."
     ).tag(config=True)
-    submission_seconds = Float(900, min=1, help="Time for a whole submission.").tag(config=True)
-    memory_mb = Integer(4000, min=1, help="Memory for one kernel.").tag(config=True)
-    file_mb = Integer(500, min=1, help="The largest file a kernel may write.").tag(config=True)
     warm_kernels = Bool(True, help="Fork kernels from a warm process.").tag(config=True)
     unconfined = Bool(False, help="Run student code with your own rights.").tag(config=True)
     readable = List(Unicode(), help="Further folders that student code may read.").tag(config=True)

@@ -1,1 +1,1 @@
-"""From what ran to marks and reasons."""
+"""One submission, from its files to its marks. Start at `grader.py`."""

@@ -6,6 +6,7 @@ import hashlib
 from ..cells import Cell, parse
 from ..course.assignment import Master
 from ..restore import Placed, Restored
+from ..sanitize import safe_attachments, safe_markdown
 
 
 def is_unanswered(master: Master, restored: Restored, index: int) -> bool:
@@ -38,7 +39,7 @@ def _is_only_code(cell: Cell) -> bool:
     )
 
 
-def work_digests(restored: Restored) -> dict[str, str]:
+def answer_digests(restored: Restored) -> dict[str, str]:
     """For each graded cell, a digest of the student's cells that a marker would read for it."""
     cells, digests = restored.cells, {}
     graded = [i for i, placed in enumerate(cells) if placed.cell.is_graded]
@@ -51,9 +52,16 @@ def work_digests(restored: Restored) -> dict[str, str]:
             section = _students(cells[index:after])
         else:
             section = tested = _block_around(cells, index)
-        text = [(placed.cell.lines, placed.cell.attachments) for placed in section]
+        text = [_as_read(placed.cell) for placed in section]
         digests[cell.grade_id] = hashlib.sha256(ascii(text).encode()).hexdigest()[:16]
     return digests
+
+
+def _as_read(cell: Cell) -> object:
+    """As the marker sees it, which is also how it comes back in a marked copy."""
+    if cell.kind == "code":
+        return cell.lines, cell.attachments
+    return Cell(cell.kind, safe_markdown(cell.source)).lines, safe_attachments(cell.attachments)
 
 
 def _students(cells: tuple[Placed, ...]) -> list[Placed]:

@@ -1,103 +1,167 @@
-"""As in nbgrader, an assignment's notebooks run in turn, and find what earlier ones left."""
+"""Runs a restored notebook, and the instructor's solution for comparison.
+
+As in nbgrader, an assignment's notebooks run in turn, and each finds what earlier ones wrote.
+"""
 
 import os
+import re
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..archives import CLUTTER, files_in_folder, within_limits
 from ..cells import Cell, notebook_json
 from ..course.assignment import Assignment, Master, answers_in
 from ..errors import Held
+from ..kernel.inside.probe.messages import CellError, Role, Step
 from ..kernel.kernels import Kernels
 from ..kernel.outputs import CellRun
 from ..kernel.runner import NotebookRunner
+from ..limits import CARRIED_OVER_FILES, CARRIED_OVER_MB, MB
 from ..restore import Restored, with_answers
 
-_MOST_LEFT, _MOST_FILES_LEFT = 1_000_000_000, 100_000
+_NEEDS_A_SCREEN = r"(?i:widget|ipympl|notebook|nbagg|webagg|(?:mac)?osx|(?:qt|tk|gtk|wx)\w*)"
+_PLOT_MAGIC = re.compile(
+    rf"""(?m)^([ \t]*%(?:matplotlib|pylab) +"""
+    rf"""|[ \t]*get_ipython\(\).\w+\(.matplotlib.,? ?['"]?){_NEEDS_A_SCREEN}\b"""
+    r"|^([ \t]*%matplotlib)(?: +auto)?(?=[ \t]*$)"
+)
+_PLOT_BACKEND = re.compile(
+    rf"""((?:\b(?:matplotlib|mpl)\.use|switch_backend)\( *|['"]backend['"]\] *= *)"""
+    rf"""['"](?:{_NEEDS_A_SCREEN}|module://ipympl[\w.]*)['"]"""
+)
+_INLINE_BACKEND = "'module://matplotlib_inline.backend_inline'"
 
 
 @dataclass(frozen=True)
-class Turn:
-    runs: dict[int, CellRun]  # by index in the notebook that ran
-    tests: dict[str, CellRun]  # by id
-    left: dict[str, bytes]  # for later notebooks: this one, and the files that it wrote
+class NotebookRun:
+    master: Master
+    notebook: Restored
+    cells: dict[int, CellRun]  # by index in `notebook`
+    files_written: dict[str, bytes]  # for later notebooks, so empty for the last
+
+    @cached_property
+    def tests(self) -> dict[str, CellRun]:
+        return {cell.grade_id: run for cell, run in self if cell.is_test}
+
+    @property
+    def failures(self) -> list[CellError]:
+        """Not those of given cells that are meant to fail."""
+        return [e for cell, run in self if not cell.is_meant_to_fail for e in run.failures]
+
+    def __iter__(self) -> Iterator[tuple[Cell, CellRun]]:
+        return ((self.notebook.cells[index].cell, run) for index, run in self.cells.items())
 
 
-def released_notebooks(assignment: Assignment) -> dict[str, bytes]:
-    """What one notebook finds of the others before their turn."""
-    files = (notebook_file(master, with_answers(master, {})) for master in assignment.masters)
-    return {name: content for file in files for name, content in file.items()}
+def steps_of(
+    master: Master,
+    notebook: Restored,
+    hidden_files: tuple[str, ...] = (),
+    as_on_a_laptop: bool = False,
+) -> dict[int, Step]:
+    steps = {}
+    for index, (source, role) in notebook.steps.items():
+        hidden_lines = master.hidden_lines.get(notebook.cells[index].cell.grade_id)
+        source = with_inline_plots(source) if master.is_python else source
+        steps[index] = Step(source, Role(role), hidden_lines, hidden_files, as_on_a_laptop)
+    return steps
 
 
-def take_turn(
+def with_inline_plots(source: str) -> str:
+    """No other way of showing a plot leaves a picture in the notebook."""
+    source = _PLOT_MAGIC.sub(lambda match: f"{match[1] or match[2] + ' '}inline", source)
+    return _PLOT_BACKEND.sub(lambda match: match[1] + _INLINE_BACKEND, source)
+
+
+def run_notebook(
     runner: NotebookRunner,
     assignment: Assignment,
     master: Master,
     notebook: Restored,
     files: dict[str, bytes],
-) -> Turn:
-    left: dict[str, bytes] = {}
+    steps: dict[int, Step],
+) -> NotebookRun:
+    written: dict[str, bytes] = {}
 
     def collect(folder: Path) -> None:
-        if master is not assignment.masters[-1]:
-            left.clear()  # of a kernel that had to be replaced
-            left.update({n: data for n, data in _contents(folder).items() if files.get(n) != data})
+        if master.name != assignment.masters[-1].name:
+            written.clear()  # of a kernel that had to be replaced
+            written.update(
+                {n: data for n, data in _contents(folder).items() if files.get(n) != data}
+            )
 
-    with_itself = files | notebook_file(master, notebook)
-    runs = runner.run(notebook.steps, master.kernelspec, with_itself, collect)
-    cells = {index: notebook.cells[index].cell for index in runs}
-    return Turn(runs, {c.grade_id: runs[i] for i, c in cells.items() if c.is_test}, left)
-
-
-def _contents(folder: Path) -> dict[str, bytes]:
-    listed = within_limits(files_in_folder(folder, CLUTTER), _MOST_LEFT, _MOST_FILES_LEFT)
-    if listed is None:
-        raise Held(
-            f"A notebook leaves over {_MOST_LEFT // 10**9} GB or {_MOST_FILES_LEFT:,} files for "
-            "the next. Have it delete those that the next does not need, and grade again."
-        )
-    empty = (Path(path) for path, folders, files in os.walk(folder) if not (folders or files))
-    folders = {f"{path.relative_to(folder).as_posix()}/": b"" for path in empty}
-    return folders | {file.path: file.read() for file in listed if not file.is_link}
+    cells = runner.run(steps, master.kernelspec, files | _as_file(master, notebook), collect)
+    return NotebookRun(master, notebook, cells, written)
 
 
-def notebook_file(master: Master, notebook: Restored) -> dict[str, bytes]:
+def released_notebooks(assignment: Assignment) -> dict[str, bytes]:
+    """What one notebook finds of the others before their turn."""
+    files: dict[str, bytes] = {}
+    for master in assignment.masters:
+        files |= _as_file(master, with_answers(master, {}))
+    return files
+
+
+def _as_file(master: Master, notebook: Restored) -> dict[str, bytes]:
     """For `%run`, and for tests that read the notebook. It has nothing hidden in it."""
     cells = (placed.cell for placed in notebook.cells)
     released = (master.by_grade_id[cell.grade_id] if cell.is_locked else cell for cell in cells)
     return {f"{master.name}.ipynb": notebook_json(map(Cell.to_json, released), {})}
 
 
-class Reference:
-    """Each notebook runs once, when first asked for. Safe to share between threads."""
+def _contents(folder: Path) -> dict[str, bytes]:
+    listed = within_limits(
+        files_in_folder(folder, CLUTTER), CARRIED_OVER_MB * MB, CARRIED_OVER_FILES
+    )
+    if listed is None:
+        raise Held(
+            f"A notebook leaves over {CARRIED_OVER_MB} MB or {CARRIED_OVER_FILES:,} files behind.",
+            "Have it delete those that the next notebook does not need, and grade again.",
+        )
+    empty = (Path(path) for path, folders, files in os.walk(folder) if not (folders or files))
+    folders = {f"{path.relative_to(folder).as_posix()}/": b"" for path in empty}
+    return folders | {file.path: file.read() for file in listed if not file.is_link}
+
+
+class Solution:
+    """The instructor's own answers as this machine runs them, to tell its faults from a student's.
+
+    Each notebook runs once, when first asked for. Safe to share between threads.
+    """
 
     def __init__(self, assignment: Assignment, kernels: Kernels) -> None:
         self._assignment, self._kernels = assignment, kernels
-        self._turns: dict[str, Turn | Held] = {}
+        self._answers: dict[str, dict[str, str]] = {}
+        self._runs: dict[str, NotebookRun | Held] = {}
         self._lock = threading.RLock()
+
+    def answers(self, master: Master) -> dict[str, str]:
+        if master.name not in self._answers:
+            self._answers[master.name] = answers_in(self._assignment.solution(master))
+        return self._answers[master.name]
 
     def files(self, master: Master) -> dict[str, bytes]:
         """What the solution of this notebook runs beside."""
         masters = self._assignment.masters
         files = self._assignment.solution_files | released_notebooks(self._assignment)
         for earlier in masters[: masters.index(master)]:
-            files |= self.turn(earlier).left
+            files |= self.run(earlier).files_written
         return files
 
-    def turn(self, master: Master) -> Turn:
+    def run(self, master: Master) -> NotebookRun:
         with self._lock:
-            if master.name not in self._turns:
+            if master.name not in self._runs:
                 try:
-                    self._turns[master.name] = self._run(master)
+                    self._runs[master.name] = self._run(master)
                 except Held as reason:
-                    self._turns[master.name] = reason
-        if isinstance(turn := self._turns[master.name], Held):
-            raise Held(f"Your own solution could not be run for comparison. {turn}")
-        return turn
+                    self._runs[master.name] = reason
+        if isinstance(run := self._runs[master.name], Held):
+            raise Held(f"Your own solution could not be run for comparison. {run.cause}", run.cure)
+        return run
 
-    def _run(self, master: Master) -> Turn:
-        if not (solution := self._assignment.solution(master)):
-            return Turn({}, {}, {})
-        runner, notebook = NotebookRunner(self._kernels), with_answers(master, answers_in(solution))
-        return take_turn(runner, self._assignment, master, notebook, self.files(master))
+    def _run(self, master: Master) -> NotebookRun:
+        runner, notebook = NotebookRunner(self._kernels), with_answers(master, self.answers(master))
+        steps = steps_of(master, notebook)
+        return run_notebook(runner, self._assignment, master, notebook, self.files(master), steps)

@@ -1,42 +1,72 @@
 """Why a test failed, in words that give away nothing hidden."""
 
-from ..cells import Cell, Json, parse
+import re
+from dataclasses import dataclass
+
+from ..cells import Cell, parse
 from ..course.assignment import Master
+from ..kernel.inside.probe.messages import CellError
 from ..kernel.outputs import CellRun
 
-# Stored explanations are told apart by these openings. selfcheck uses the first too.
-NOT_ATTEMPTED, NOT_HANDED_IN = "Not attempted", "This notebook was not handed in"
+_MISTAKE = re.compile(r"(?:^|: )It looks as if (.+?)\.?$", re.MULTILINE)
+_HINT = re.compile(r"^Hint: (.+)", re.MULTILINE)
+_WRONG_VALUE = re.compile(r"(?<= returned ).*")
 
 
-def explain(master: Master, test: Cell, run: CellRun) -> str:
+@dataclass(frozen=True)
+class Verdict:
+    """Why a question lost marks."""
+
+    text: str = ""  # safe to show to the student
+    is_blank: bool = False  # not attempted
+    mistake: str = ""  # where the test's author has named it
+    hint: str = ""
+    gist: str = ""  # the same for students who failed in the same way, where `text` is not
+
+    @classmethod
+    def from_author(cls, text: str) -> "Verdict":
+        """Reads the lines that docs/writing-questions.md asks a test's author to write."""
+        mistake, hint = _MISTAKE.search(text), _HINT.search(text)
+        first_line = text.strip().partition("\n")[0].removeprefix("Not yet: ")
+        return cls(
+            text,
+            is_blank=text.startswith("Not attempted"),
+            mistake=mistake[1] if mistake else "",
+            hint=hint[1] if hint else "",
+            gist=_WRONG_VALUE.sub("something else.", first_line),
+        )
+
+
+def explain(master: Master, test: Cell, run: CellRun) -> Verdict:
     error, shown = run.error, master.by_grade_id[test.grade_id]
-    if run.accident:
-        return str(run.outputs[-1]["evalue"])
-    if error.get("feedback"):
-        return str(error["feedback"])
-    if not error:
-        return "The test did not pass."
-    kind = (error["kinds"] or ["an error"])[0]
-    if kind == "NotImplementedError":
-        return f"{NOT_ATTEMPTED}: the answer still raises NotImplementedError."
-    where = f"\nIn your code, at the line: {error['student_line']}" if error["student_line"] else ""
+    if not (error and (run.stop or run.report.has_probe)):
+        return Verdict("The test did not pass.")
+    if run.stop:
+        return Verdict(error.message)
+    if error.feedback:
+        return Verdict.from_author(error.feedback)
+    if error.builtin == "NotImplementedError":
+        return Verdict("Not attempted: the answer still raises NotImplementedError.", is_blank=True)
+
+    where = f"\nIn your code, at the line: {error.student_line}" if error.student_line else ""
     if shown.lines == test.lines or _failed_before_hidden_part(shown, test, error):
-        message = f"{error['name']}: {error['message']}".removesuffix(": ")
-        return f"{message}{where}" + (f"\nIn the test: {error['line']}" if error["line"] else "")
+        in_test = f"\nIn the test: {error.line}" if error.line else ""
+        named = Verdict.from_author(error.message)
+        return Verdict(f"{error}{where}{in_test}", mistake=named.mistake, hint=named.hint)
     # The message could quote hidden data, so only the kind of error is named.
-    if kind == "AssertionError" and not where:
-        return "Your answer did not pass a hidden test."
-    return f"A hidden test stopped with {kind}.{where}"
+    if error.builtin == "AssertionError" and not where:
+        return Verdict("Your answer did not pass a hidden test.")
+    return Verdict(f"A hidden test stopped with {error.builtin}.{where}")
 
 
-def _failed_before_hidden_part(shown: Cell, test: Cell, error: Json) -> bool:
+def _failed_before_hidden_part(shown: Cell, test: Cell, error: CellError) -> bool:
     """Whether the whole statement that failed, and all before it, is in the student's copy."""
     # IPython drops blank lines at the top before it numbers the rest.
     source = test.source.lstrip("\n")
-    tree, lines, number = parse(source), source.split("\n"), error["line_number"]
+    tree, lines, number = parse(source), source.split("\n"), error.line_number
     if not tree or not number or source.startswith("%%"):
         return False
-    if number > len(lines) or lines[number - 1].strip() != error["line"]:
+    if number > len(lines) or lines[number - 1].strip() != error.line:
         return False
     end = next((s.end_lineno for s in tree.body if (s.end_lineno or 0) >= number), None)
     reached = Cell("code", "\n".join(lines[:end])).lines

@@ -1,162 +1,194 @@
-"""One submission, from its files to its marks: intake, restore, execute, score."""
+"""One submission, from its files to its marks: recognise, restore, run, score and review."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import partial
-from pathlib import PurePosixPath
+import re
+from collections import defaultdict
 
 from ..course.assignment import Assignment, Master
+from ..course.folder import Course
 from ..errors import Held
 from ..kernel.kernels import Kernels
 from ..kernel.runner import NotebookRunner
-from ..restore import Restored, restore
-from .execution import Reference, Turn, released_notebooks, take_turn
-from .marks import Marks, nothing_handed_in, score
-from .recognise import Lookalikes
-from .review import assign_blame, tampering_notes
-from .submission import Found, Submission, find_notebooks
+from ..restore import Restored
+from .execution import (
+    NotebookRun,
+    Solution,
+    released_notebooks,
+    run_notebook,
+    steps_of,
+    with_inline_plots,
+)
+from .marks import GradedNotebook, not_handed_in, score
+from .recognise import Match, Recogniser
+from .review import History, is_the_machines, review
+from .submission import Submission, SubmittedNotebook, find_notebooks
 from .workspace import working_files
 
-_MOST_RIVALS = 5
-Rival = tuple[Found, Restored]  # a notebook that could be the one to mark
+_MOST_CANDIDATES = 5
+_OWN_FOLDER = re.compile(
+    r"""['"](?:/(?:Users|home|content|Volumes|mnt|kaggle)\b|[A-Za-z]:[/\\]|~/)"""
+)
 
-
-@dataclass
-class GradedNotebook:
-    master: Master
-    marks: Marks
-    restored: Restored | None = None  # these two are None where it was not handed in
-    turn: Turn | None = None
-    files: dict[str, bytes] = field(default_factory=dict)
-    repairs: list[str] = field(default_factory=list)  # told to the student too
+Candidate = tuple[SubmittedNotebook, Restored]  # a notebook that could be the one to mark
 
 
 class Grader:
     """Safe to share between threads. It writes nothing outside each kernel's scratch folder."""
 
-    def __init__(
-        self, assignment: Assignment, kernels: Kernels, lookalikes: Lookalikes | None = None
-    ) -> None:
-        self._assignment, self._kernels, self._lookalikes = assignment, kernels, lookalikes
-        self.reference = Reference(assignment, kernels)
+    def __init__(self, assignment: Assignment, kernels: Kernels, course: Course | None) -> None:
+        self._assignment, self._kernels = assignment, kernels
+        self._recogniser = Recogniser(assignment, course)
+        self._solution = Solution(assignment, kernels)
         self._released = released_notebooks(assignment)
 
-    def grade(self, submission: Submission) -> list[GradedNotebook]:
+    def grade(self, submission: Submission, history: History) -> list[GradedNotebook]:
         """Raises Held where no fair mark can be given."""
-        found, unreadable = find_notebooks(submission)
-        candidates = self._sort_by_master(found)
-        placed = {f.path for rivals in candidates.values() for f, _ in rivals}
-        strangers = [notebook for notebook in found if notebook.path not in placed]
-        runner, graded, left = NotebookRunner(self._kernels), [], dict(self._released)
-        for master in self._assignment.masters:
-            rivals, expected = candidates[master.name], f"{master.name}.ipynb"
-            has_own_name = any(notebook.path == expected for notebook, _ in rivals)
-            for path, reason in () if has_own_name else unreadable.items():
-                if not rivals or path.lower().endswith((".ipynb", ".zip")):
-                    raise Held(
-                        f"{path} cannot be read: {reason}. Ask the student to send it again."
-                    )
-            if rivals:
-                best = self._best_of(master, rivals, partial(self._grade, master, runner, left))
-                graded.append(best)
-                left |= best.turn.left if best.turn else {}
-            elif strangers:
-                raise self._not_this_assignment(strangers[0], expected)
-            elif placed:
-                repairs = [f"{expected} was not handed in, so it earned 0."]
-                graded.append(GradedNotebook(master, nothing_handed_in(master), repairs=repairs))
-            else:
-                names = ", ".join(list(submission.files)[:5]) or "nothing"
-                raise Held(f"It has no notebook, only {names}. Ask the student for {expected}.")
-        graded[0].repairs += [f"Did not follow the link {link}." for link in submission.links[:5]]
-        graded[0].marks.notes += [f"Ignored {path}: {why}." for path, why in unreadable.items()][:5]
-        return graded
+        notebooks = self.run_tests(submission)
+        review(self._assignment, notebooks, self._solution, history)
+        return notebooks
 
-    def _sort_by_master(self, found: list[Found]) -> dict[str, list[Rival]]:
-        masters = self._assignment.masters
-        candidates: dict[str, list[Rival]] = {master.name: [] for master in masters}
+    def run_tests(self, submission: Submission) -> list[GradedNotebook]:
+        """The marks as the tests give them, before any review."""
+        found, unreadable = find_notebooks(submission)
+        candidates = self._sort_by_master(found, unreadable, submission)
+        runner, earlier_files = NotebookRunner(self._kernels), dict(self._released)
+        notebooks = []
+        for master in self._assignment.masters:
+            graded = not_handed_in(master)
+            if candidates[master.name]:
+                graded = self._best_of(master, candidates[master.name], runner, earlier_files)
+            if graded.run:
+                earlier_files |= graded.run.files_written
+            notebooks.append(graded)
+        first = notebooks[0]
+        first.repairs += [f"Did not follow the link {link}." for link in submission.links[:5]]
+        first.warnings += [f"Ignored {path}: {why}." for path, why in unreadable.items()][:5]
+        return notebooks
+
+    def _sort_by_master(
+        self, found: list[SubmittedNotebook], unreadable: dict[str, str], submission: Submission
+    ) -> dict[str, list[Candidate]]:
+        """Raises Held where a file that we cannot use may be the notebook that was meant."""
+        candidates: dict[str, list[Candidate]] = defaultdict(list)
+        strangers = {}
         for notebook in found:
-            versions = [(master, restore(master, notebook.cells)) for master in masters]
-            stem = PurePosixPath(notebook.path).name.lower().partition(".ipynb")[0]
-            # A notebook's name settles it, unless its contents plainly say otherwise.
-            master, restored = max(
-                versions, key=lambda v: v[1].resemblance * (1.5 if v[0].name.lower() == stem else 1)
-            )
-            if restored.resemblance:
-                candidates[master.name].append((notebook, restored))
+            match = self._recogniser.recognise(notebook.cells, notebook.path)
+            if isinstance(match, Match):
+                candidates[match.master.name].append((notebook, match.restored))
+            else:
+                strangers[notebook.path] = match.looks_like
+
+        for master in self._assignment.masters:
+            expected, paths = f"{master.name}.ipynb", [n.path for n, _ in candidates[master.name]]
+            ask = f"Ask the student for {expected}."
+            for path, reason in unreadable.items():
+                could_be_it = not paths or path.lower().endswith((".ipynb", ".zip"))
+                if could_be_it and expected not in paths:
+                    raise Held(
+                        f"{path} cannot be read: {reason}.", "Ask the student to send it again."
+                    )
+            if strangers and not paths:
+                path, other = next(iter(strangers.items()))
+                name = "Its notebook" if path == expected else path
+                clue = f", and looks like {other}" if other else ""
+                raise Held(f"{name} is not this assignment{clue}.", ask)
+            if not found:
+                names = ", ".join(list(submission.files)[:5]) or "nothing"
+                raise Held(f"It has no notebook, only {names}.", ask)
         return candidates
 
     def _best_of(
-        self, master: Master, rivals: list[Rival], grade: Callable[[Rival], GradedNotebook]
+        self,
+        master: Master,
+        candidates: list[Candidate],
+        runner: NotebookRunner,
+        earlier_files: dict[str, bytes],
     ) -> GradedNotebook:
         expected = f"{master.name}.ipynb"
-        if len(rivals) > 1:  # some students hand in their whole course folder
-            rivals = [rival for rival in rivals if not self._closer(rival[0])] or rivals
-        rivals = sorted(rivals, key=lambda rival: (rival[0].path != expected, rival[0].path))
-        distinct: dict[object, Rival] = {}
-        for rival in rivals:
-            distinct.setdefault(rival[1].work, rival)
-        paths = [notebook.path for notebook, _ in rivals]
+        candidates = sorted(candidates, key=lambda each: (each[0].path != expected, each[0].path))
+        paths = [notebook.path for notebook, _ in candidates]
+        distinct: dict[object, Candidate] = {}
+        for candidate in candidates:
+            distinct.setdefault(candidate[1].work, candidate)
         undecided = Held(
-            f"Several notebooks could be {expected}, and they differ: {', '.join(paths)}. "
-            "Leave only the one to mark, and grade again."
+            f"Several notebooks could be {expected}, and they differ: {', '.join(paths)}.",
+            "Move out all but the one to mark, and grade again.",
         )
-        if len(distinct) > _MOST_RIVALS:
+        if len(distinct) > _MOST_CANDIDATES:
             raise undecided
-        first, *others = map(grade, distinct.values())
+
+        first, *others = (self._run(master, c, runner, earlier_files) for c in distinct.values())
         for other in others:
-            if _would_gain(first.marks, other.marks):
+            if _would_gain(first, other) or (paths[0] != expected and _would_gain(other, first)):
                 raise undecided
-            if paths[0] != expected and _would_gain(other.marks, first.marks):
-                raise undecided
-        # Work that passes the tests is this assignment, whatever its prompts say.
-        if _fails_most_tests(first) and self._closer(rivals[0][0]):
-            raise self._not_this_assignment(rivals[0][0], expected)
         if paths != [expected]:
             rest = f", and not {', '.join(paths[1:])}" if paths[1:] else f" as {expected}"
             first.repairs.insert(0, f"Graded {paths[0]}{rest}.")
         return first
 
-    def _closer(self, notebook: Found) -> str:
-        return self._lookalikes.closer(notebook.cells) if self._lookalikes else ""
-
-    def _not_this_assignment(self, notebook: Found, expected: str) -> Held:
-        name = "Its notebook" if notebook.path == expected else notebook.path
-        clue = f", and looks like {other}" if (other := self._closer(notebook)) else ""
-        return Held(f"{name} is not this assignment{clue}. Ask the student for {expected}.")
-
-    def _grade(
-        self, master: Master, runner: NotebookRunner, left: dict[str, bytes], rival: Rival
+    def _run(
+        self,
+        master: Master,
+        candidate: Candidate,
+        runner: NotebookRunner,
+        earlier_files: dict[str, bytes],
     ) -> GradedNotebook:
-        (notebook, restored), support = rival, self._assignment.support
+        (notebook, restored), assignment = candidate, self._assignment
         code = "\n".join(source for source, _ in restored.steps.values())
         libraries = self._kernels.installed_modules
-        files, repairs = working_files(support, notebook.neighbours, libraries, code)
-        turn = take_turn(runner, self._assignment, master, restored, files | left)
-        marks = score(master, restored, turn.runs)
-        assign_blame(master, turn, marks, self.reference)
-        marks.notes += tampering_notes(restored)
-        repairs = [*restored.notes, *repairs]
-        for index, run in turn.runs.items():
-            if run.accident:
-                name = restored.cells[index].cell.grade_id or f"cell {index + 1}"
-                repairs.append(f"Went on after {name}. {run.outputs[-1]['evalue']}")
-        return GradedNotebook(master, marks, restored, turn, files, repairs)
+        files, repairs = working_files(assignment.support, notebook.neighbours, libraries, code)
+
+        def attempt(as_on_a_laptop: bool) -> NotebookRun:
+            steps = steps_of(master, restored, assignment.hidden_files, as_on_a_laptop)
+            return run_notebook(runner, assignment, master, restored, files | earlier_files, steps)
+
+        run = attempt(as_on_a_laptop=False)
+        graded = score(run)
+        if master.is_python and _may_need_their_laptop(run, graded, code):
+            second = attempt(as_on_a_laptop=True)
+            if not _would_gain(score(second), graded):  # a repair must never cost a mark
+                run, graded = second, score(second)
+        graded.files = files
+        graded.saved_errors = {error for cell in notebook.cells for error in cell.saved_errors}
+        graded.repairs = [*restored.notes, *repairs, *_repairs_in(run)]
+        return graded
 
 
-def _fails_most_tests(graded: GradedNotebook) -> bool:
-    tests = [cell for cell in graded.master.cells if cell.is_test]
-    earned = sum(graded.marks.by_id[test.grade_id].score or 0 for test in tests)
-    return 2 * earned <= sum(test.points for test in tests)
+def _may_need_their_laptop(run: NotebookRun, graded: GradedNotebook, code: str) -> bool:
+    # Code that looks before it opens, or catches the error, fails with no sign of why.
+    names_own_folder = bool(graded.lost and _OWN_FOLDER.search(code))
+    errors = [error for error in run.failures if error.student_line or graded.lost]
+    return names_own_folder or any(map(is_the_machines, errors))
 
 
-def _would_gain(chosen: Marks, other: Marks) -> bool:
+def _would_gain(chosen: GradedNotebook, other: GradedNotebook) -> bool:
     """Whether `other` does better on a test, or has a different answer for a person to mark."""
-    for name, mark in other.by_id.items():
-        mine = chosen.by_id[name]
+    for name, mark in other.marks.items():
+        mine = chosen.marks[name]
         if mark.score is None:
-            if mark.work != mine.work:
+            if mark.answer_digest != mine.answer_digest:
                 return True
         elif mine.score is not None and mark.score > mine.score:
             return True
     return False
+
+
+def _repairs_in(run: NotebookRun) -> list[str]:
+    """What was done as it ran. A hidden test's own cell gives nothing away."""
+    repairs = []
+    for index, ran in run.cells.items():
+        placed = run.notebook.cells[index]
+        name = placed.cell.grade_id or f"cell {index + 1}"
+        if ran.stop and ran.error:
+            repairs.append(f"Went on after {name}. {ran.error.message}")
+        if placed.role != "student":
+            continue
+        if with_inline_plots(placed.cell.source) != placed.cell.source:
+            repairs.append("Drew the plots in the notebook, and not in a window or a widget.")
+        if ran.report.imitated_colab:
+            repairs.append("Gave Colab's upload and Drive the assignment's own files.")
+        for theirs, ours in ran.report.redirected.items():
+            place = "the assignment's folder" if ours == "." else ours
+            repairs.append(f"Used {place} in place of {theirs}.")
+        for error in filter(is_the_machines, ran.report.skipped):
+            repairs.append(f"Went on past a line that cannot run here ({str(error)[:200]}).")
+    return list(dict.fromkeys(repairs))

@@ -2,92 +2,98 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ..cells import Cell
 from ..course.assignment import Master
 from ..errors import Held
 from ..kernel.outputs import CellRun
-from ..restore import Restored
-from .answers import is_unanswered, work_digests
-from .explain import NOT_HANDED_IN, explain
-
-
-@dataclass(frozen=True)
-class Mark:
-    score: float | None  # None where a person must mark it
-    work: str = ""  # a digest of the answer, to tell when a manual mark is out of date
-    explanation: str = ""  # safe to show to the student
-    is_doubtful: bool = False  # a person must confirm the score
+from .answers import answer_digests, is_unanswered
+from .execution import NotebookRun
+from .explain import Verdict, explain
 
 
 @dataclass
-class Marks:
-    by_id: dict[str, Mark] = field(default_factory=dict)
+class Mark:
+    score: float | None  # None where a person must mark it
+    answer_digest: str = ""  # to tell when a manual mark is out of date
+    verdict: Verdict = Verdict()
+    doubt: str = ""  # why a person must confirm the score
+    earlier_score: float = 0  # the most that an earlier hand-in earned, or could have
+
+
+@dataclass
+class GradedNotebook:
+    master: Master
+    marks: dict[str, Mark]
+    run: NotebookRun | None = None  # None where it was not handed in
     unanswered: set[str] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)  # for the instructor alone
+    files: dict[str, bytes] = field(default_factory=dict)  # those that it ran beside
+    repairs: list[str] = field(default_factory=list)  # told to the student too
+    warnings: list[str] = field(default_factory=list)  # for the instructor alone
+    saved_errors: set[str] = field(default_factory=set)  # from the run on the student's machine
 
-    def lost_tests(self, master: Master) -> list[str]:
-        tests = (cell for cell in master.cells if cell.is_test)
-        return [test.grade_id for test in tests if self.by_id[test.grade_id].score != test.points]
-
-    def doubt(self, names: list[str], note: str) -> None:
-        """Keep these marks as they are, for a person to confirm."""
-        self.by_id |= {name: replace(self.by_id[name], is_doubtful=True) for name in names}
-        self.notes += [note] if names else []
+    @property
+    def lost(self) -> list[str]:
+        """The tests that did not give all their marks."""
+        tests = (cell for cell in self.master.cells if cell.is_test)
+        return [test.grade_id for test in tests if self.marks[test.grade_id].score != test.points]
 
 
-def score(master: Master, restored: Restored, runs: dict[int, CellRun]) -> Marks:
-    """`runs` holds a run for each code cell, by its index in the restored notebook."""
-    marks, digests = Marks(), work_digests(restored)
-    for index, placed in enumerate(restored.cells):
-        cell = placed.cell
-        if cell.is_answer and is_unanswered(master, restored, index):
-            marks.unanswered.add(cell.grade_id)
+def score(run: NotebookRun) -> GradedNotebook:
+    graded, digests = GradedNotebook(run.master, {}, run), answer_digests(run.notebook)
+    for index, placed in enumerate(run.notebook.cells):
+        cell, name = placed.cell, placed.cell.grade_id
+        if cell.is_answer and is_unanswered(run.master, run.notebook, index):
+            graded.unanswered.add(name)
         if cell.is_test:
-            run = runs.get(index, CellRun())
-            earned, reason = _score_test(cell, run, marks.notes)
-            if earned is None:
-                reason = explain(master, cell, run)
-            marks.by_id[cell.grade_id] = Mark(earned or 0.0, digests[cell.grade_id], reason)
+            earned, verdict = _score_test(graded, cell, run.cells.get(index, CellRun()))
+            graded.marks[name] = Mark(earned, digests[name], verdict)
         elif cell.is_graded:
             # A task worth nothing only carries a prompt and its mark scheme.
-            is_zero = cell.grade_id in marks.unanswered or (cell.is_task and not cell.points)
-            marks.by_id[cell.grade_id] = Mark(0.0 if is_zero else None, digests[cell.grade_id])
-    return marks
+            is_zero = name in graded.unanswered or (cell.is_task and not cell.points)
+            verdict = Verdict(is_blank=is_zero)
+            graded.marks[name] = Mark(0.0 if is_zero else None, digests[name], verdict)
+    return graded
 
 
-def nothing_handed_in(master: Master) -> Marks:
-    mark = Mark(0.0, "", f"{NOT_HANDED_IN}.")
-    return Marks({cell.grade_id: mark for cell in master.cells if cell.is_graded})
+def not_handed_in(master: Master) -> GradedNotebook:
+    verdict = Verdict("This notebook was not handed in.", is_blank=True)
+    marks = {cell.grade_id: Mark(0.0, "", verdict) for cell in master.cells if cell.is_graded}
+    repair = f"{master.name}.ipynb was not handed in, so it earned 0."
+    return GradedNotebook(master, marks, repairs=[repair])
 
 
-def _score_test(test: Cell, run: CellRun, notes: list[str]) -> tuple[float | None, str]:
-    """None where the test failed with an error."""
+def _score_test(graded: GradedNotebook, test: Cell, run: CellRun) -> tuple[float, Verdict]:
+    report = run.report
     if not test.lines:
-        return test.points, ""
-    is_foreign = run.report.get("is_foreign")
-    if not run.report.get("ran") or run.error or run.has_error or run.accident:
-        return None, ""
-    if is_foreign and run.has_stderr:
-        return 0, "The test wrote an error message."
-    value = run.report.get("value")
-    if value is None:
-        value = _shown_number(run)
+        return test.points, Verdict()
+    if not report.ran or run.error or run.shows_error:
+        return 0.0, explain(graded.master, test, run)
+    if run.shows_stderr and not report.has_probe:
+        return 0.0, Verdict("The test wrote an error message.")
+    if report.failed_framework:
+        return 0.0, Verdict(f"The test ran {report.failed_framework}, which reported a failure.")
+
+    value = report.value if report.value is not None else _shown_number(run)
     if value is False:
-        return 0, "The test came out False."
+        return 0.0, Verdict("The test came out False.")
     if value is None or value is True or not test.points:
-        return test.points, ""
+        return test.points, Verdict()
+
     number = float(value)
     if math.isnan(number) or number < 0:
-        notes.append(f"The test {test.grade_id} ended in {number:g}, so it earned 0.")
-        return 0, "The test could not work out a score from your answer."
+        graded.warnings.append(f"The test {test.grade_id} ended in {number:g}, so it earned 0.")
+        return 0.0, Verdict("The test could not work out a score from your answer.")
     if number > test.points + 1e-9:
         raise Held(
-            f"The test {test.grade_id} ended in {number:g}, but is worth only {test.points:g}. "
-            "Mend the test, then build and grade again."
+            f"The test {test.grade_id} ended in {number:g}, but is worth only {test.points:g}.",
+            "Mend the test, then build and grade again.",
         )
-    return min(number, test.points), "Partly right." if 0 < number < test.points else ""
+    if number >= test.points:
+        return test.points, Verdict()
+    # A test that gives part marks raises nothing, so what it prints is its only way to say why.
+    return number, Verdict.from_author(report.printed or ("Partly right." if number else ""))
 
 
 def _shown_number(run: CellRun) -> float | None:

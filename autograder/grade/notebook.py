@@ -5,11 +5,9 @@ from typing import Any
 
 import nbformat
 
-from ..cells import Cell
+from ..cells import FEEDBACK_CELL, NEXT_NOTEBOOK, Cell
 from ..errors import Held
-
-MAX_CELLS = 5000
-MAX_SOURCE = 10_000_000  # characters in all cells; pasted pictures are counted apart
+from ..limits import NOTEBOOK_CELLS, NOTEBOOK_CHARACTERS
 
 
 class Unreadable(Exception):
@@ -34,10 +32,10 @@ def read_notebook(content: bytes) -> list[Cell]:
         cells = [_cell(cell) for cell in notebook["cells"]]
     except (KeyError, TypeError, AttributeError, ValueError, nbformat.ValidationError):
         raise Unreadable("it is not laid out as a notebook") from None
-    if len(cells) > MAX_CELLS or sum(len(cell.source) for cell in cells) > MAX_SOURCE:
+    if len(cells) > NOTEBOOK_CELLS or sum(len(cell.source) for cell in cells) > NOTEBOOK_CHARACTERS:
         raise Held(
-            f"Its notebook has over {MAX_CELLS:,} cells or {MAX_SOURCE:,} characters of text. "
-            "Ask the student for a smaller one."
+            f"It has over {NOTEBOOK_CELLS:,} cells or {NOTEBOOK_CHARACTERS:,} characters.",
+            "Ask the student for a smaller one.",
         )
     return cells
 
@@ -51,7 +49,24 @@ def _cell(cell: Any) -> Cell:
         str(cell.get("id", "")),
         _mapping(_mapping(cell.get("metadata")).get("nbgrader")),
         _mapping(cell.get("attachments")),
+        saved_errors=_saved_errors(cell.get("outputs")),
     )
+
+
+def _saved_errors(outputs: Any) -> list[str]:
+    outputs = map(_mapping, outputs if isinstance(outputs, list) else [])
+    return [f"{each['ename']}: {each.get('evalue')}" for each in outputs if "ename" in each]
+
+
+def without_feedback(cells: list[Cell]) -> list[list[Cell]]:
+    """A marked copy has our own cells in it, and may hold several notebooks end to end."""
+    notebooks: list[list[Cell]] = [[]]
+    for cell in cells:
+        if cell.source.startswith(NEXT_NOTEBOOK):
+            notebooks.append([])
+        elif not cell.source.startswith(FEEDBACK_CELL):
+            notebooks[-1].append(cell)
+    return notebooks
 
 
 def _mapping(value: Any) -> dict[str, Any]:

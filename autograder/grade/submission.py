@@ -1,4 +1,4 @@
-"""Reads a submission's folder into memory, within limits and without following links."""
+"""Reads a submission into memory, following no link, and finds the notebooks in it."""
 
 import io
 import os
@@ -17,11 +17,10 @@ from ..archives import (
     within_limits,
 )
 from ..cells import Cell
-from ..course.folder import MAX_SUBMISSION_BYTES, STAMP_FILES
+from ..course.folder import STAMP_FILES
 from ..errors import Held
-from .notebook import Unreadable, read_notebook
-
-MAX_FILES = 10_000
+from ..limits import MB, SUBMISSION_FILES, SUBMISSION_MB
+from .notebook import Unreadable, read_notebook, without_feedback
 
 
 @dataclass(frozen=True)
@@ -32,14 +31,14 @@ class Submission:
 
 def read_submission(folder: Path, ignore: list[str]) -> Submission:
     if folder.is_symlink() or folder.parent.is_symlink():
-        raise Held("Its folder is a link, and links are not followed. Copy the files in.")
+        raise Held("Its folder is a link, and links are not followed.", "Copy the files in.")
     try:
-        listed = _limited(files_in_folder(folder, (*CLUTTER, *ignore)), MAX_SUBMISSION_BYTES)
+        listed = _limited(files_in_folder(folder, (*CLUTTER, *ignore)), SUBMISSION_MB * MB)
         files = {file.path: file.read() for file in listed if not file.is_link}
     except OSError as error:
         name = os.path.basename(error.filename or "")
         raise Held(
-            f"{name} cannot be read ({error.strerror}). Mend that and grade again."
+            f"{name} cannot be read ({error.strerror}).", "Mend that and grade again."
         ) from None
     return Submission(files, tuple(file.path for file in listed if file.is_link))
 
@@ -50,7 +49,7 @@ def unzipped(files: dict[str, bytes], depth: int = 2) -> tuple[dict[str, bytes],
     broken = []
     for name, content in files.items():
         if depth and content.startswith(ZIP_START):
-            room = MAX_SUBMISSION_BYTES - sum(map(len, found.values()))
+            room = SUBMISSION_MB * MB - sum(map(len, found.values()))
             try:
                 found |= {f"{name}/{inner}": data for inner, data in _unzip(content, room).items()}
             except READ_ERRORS:
@@ -76,22 +75,22 @@ def _unzip(content: bytes, room: int) -> dict[str, bytes]:
 
 
 def _limited(files: Iterable[File], room: int) -> list[File]:
-    if (kept := within_limits(files, room, MAX_FILES)) is None:
+    if (kept := within_limits(files, room, SUBMISSION_FILES)) is None:
         raise Held(
-            f"It holds over {MAX_SUBMISSION_BYTES // 10**6} MB or {MAX_FILES:,} files. "
-            "Remove what the assignment does not need, and grade again."
+            f"It holds over {SUBMISSION_MB} MB or {SUBMISSION_FILES:,} files.",
+            "Remove what the assignment does not need, and grade again.",
         )
     return kept
 
 
 @dataclass(frozen=True)
-class Found:
+class SubmittedNotebook:
     path: str
     cells: list[Cell]
     neighbours: dict[str, bytes]  # the student's other files, relative to the notebook
 
 
-def find_notebooks(submission: Submission) -> tuple[list[Found], dict[str, str]]:
+def find_notebooks(submission: Submission) -> tuple[list[SubmittedNotebook], dict[str, str]]:
     """The readable notebooks, and why each file that should have been one is not."""
     files, broken_zips = unzipped(submission.files)
     unreadable = dict.fromkeys(broken_zips, "it is a damaged or locked zip")
@@ -110,7 +109,11 @@ def find_notebooks(submission: Submission) -> tuple[list[Found], dict[str, str]]
         for path, content in files.items()
         if path not in notebooks and path not in unreadable and path not in STAMP_FILES
     }
-    found = [Found(path, cells, _beside(path, others, files)) for path, cells in notebooks.items()]
+    found = [
+        SubmittedNotebook(path, part, _beside(path, others, files))
+        for path, cells in notebooks.items()
+        for part in without_feedback(cells)
+    ]
     return found, unreadable
 
 

@@ -1,1 +1,1 @@
-"""Storing and reading back results, in nbgrader's gradebook and folders."""
+"""All that touches nbgrader's tables, and the two that we add to them."""

@@ -13,7 +13,6 @@ from nbgrader import api
 from sqlalchemy import delete, func, insert, or_, select, update
 
 from ..cells import Cell, Json
-from ..release.generate import Edition
 
 _MANUAL = {
     api.Grade: or_(api.Grade.manual_score.is_not(None), api.Grade.extra_credit != 0),
@@ -21,6 +20,14 @@ _MANUAL = {
 }
 # The kinds of cell to which each kind of row belongs.
 _OWNERS = {api.Grade: (api.GradeCell, api.TaskCell), api.Comment: (api.SolutionCell, api.TaskCell)}
+
+
+@dataclass(frozen=True)
+class NotebookWithTests:
+    """A notebook as the gradebook records it: with hidden tests, and without solutions."""
+
+    kernelspec: Json
+    cells: list[Cell]
 
 
 @dataclass
@@ -37,7 +44,7 @@ class Changes:
         return bool(self.added or self.removed or self.edited)
 
 
-def register(gradebook: api.Gradebook, name: str, editions: dict[str, Edition]) -> Changes:
+def register(gradebook: api.Gradebook, name: str, built: dict[str, NotebookWithTests]) -> Changes:
     session, changes = gradebook.db, Changes()
     try:
         assignment = gradebook.find_assignment(name)
@@ -47,19 +54,21 @@ def register(gradebook: api.Gradebook, name: str, editions: dict[str, Edition]) 
     notebooks = {notebook.name: notebook for notebook in assignment.notebooks}
     handed_in = select(api.SubmittedAssignment.id).filter_by(assignment_id=assignment.id)
     submissions = session.scalars(handed_in).all() if assignment.id else []
-    for title in sorted(notebooks.keys() | editions.keys()):
+    for title in sorted(notebooks.keys() | built.keys()):
         if not (notebook := notebooks.get(title)):
-            session.add(notebook := api.Notebook(name=title, assignment=assignment))
+            session.add(
+                notebook := api.Notebook(name=title, assignment=assignment, kernelspec="{}")
+            )
             session.flush()
             for submission in submissions:
                 session.add(
                     api.SubmittedNotebook(assignment_id=submission, notebook_id=notebook.id)
                 )
-        edition = editions.get(title, Edition({}, []))
-        notebook.kernelspec = json.dumps(edition.kernelspec)
-        prefix = f"{title}/" if len(notebooks.keys() | editions.keys()) > 1 else ""
-        _Notebook(session, notebook, changes, prefix).update(edition.cells)
-        if title not in editions:
+        new = built.get(title, NotebookWithTests({}, []))
+        notebook.kernelspec = json.dumps(new.kernelspec)
+        prefix = f"{title}/" if len(notebooks.keys() | built.keys()) > 1 else ""
+        _Notebook(session, notebook, changes, prefix).update(new.cells)
+        if title not in built:
             session.execute(delete(api.SubmittedNotebook).filter_by(notebook_id=notebook.id))
             session.execute(delete(api.Notebook).filter_by(id=notebook.id))
     session.flush()

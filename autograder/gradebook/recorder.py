@@ -3,7 +3,7 @@
 nbgrader's API commits once a cell, so this uses its tables directly.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -15,27 +15,31 @@ from ..course.assignment import Assignment, read_cells
 from ..course.folder import Course
 from ..errors import CannotStart
 from ..files import replacing_folder, write_files
-from ..grade.answers import work_digests
+from ..grade.answers import answer_digests
 from ..grade.autograded import notebook_bytes
-from ..grade.grader import GradedNotebook
-from ..grade.marks import Mark
-from ..late import inherit_penalties
+from ..grade.marks import GradedNotebook, Mark
+from ..grade.review import Key, Recorded, is_the_machines, limits_met, needs_person
 from ..restore import restore
-from .ledger import Entry, is_same_submission, read_entries, write_entry
+from .facts import write_facts
+from .ledger import Entry, NotebookEntry, create_ledger, write_entry
+from .records import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS, Records
 
-_STUDENTS: Table = api.Student.__table__
-_SUBMISSIONS: Table = api.SubmittedAssignment.__table__
-_NOTEBOOKS: Table = api.SubmittedNotebook.__table__
-_GRADES: Table = api.Grade.__table__
-_COMMENTS: Table = api.Comment.__table__
+
+@dataclass(frozen=True)
+class GradedSubmission:
+    notebooks: list[GradedNotebook]
+    stamps: dict[str, bytes]  # the files that nbgrader's exchange put in its folder
+    time: datetime | None
+    fingerprint: str
+    is_resubmitted: bool
+    policy_digest: str
 
 
 class Recorder:
-    def __init__(self, course: Course, gradebook: api.Gradebook, assignment: Assignment) -> None:
-        self._course, self._gradebook, self._name = course, gradebook, assignment.name
-        row = gradebook.find_assignment(assignment.name)
+    def __init__(self, course: Course, records: Records, assignment: Assignment) -> None:
+        self._course, self._records, self._assignment = course, records, assignment
+        row = records.gradebook.find_assignment(assignment.name)
         self._assignment_id = row.id
-        self.has_due_date = row.duedate is not None
         self._cells = {
             notebook.name: (
                 notebook.id,
@@ -44,115 +48,118 @@ class Recorder:
             )
             for notebook in row.notebooks
         }
-        self.enrolled = {student.id for student in gradebook.students}
-        self.submitted = {each.student_id: each.timestamp for each in row.submissions}
-        gradebook.db.commit()
-        with gradebook.engine.begin() as connection:
-            self.entries = read_entries(connection, assignment.name)
+        with records.transaction() as connection:
+            create_ledger(connection)
+        self.entries, self.stored = records.entries(), records.submissions()
 
-    def record(
-        self,
-        student: str,
-        graded: list[GradedNotebook],
-        stamps: dict[str, bytes],
-        timestamp: datetime | None,
-        fingerprint: str,
-    ) -> None:
-        earlier = {g.master.name: self._earlier_work(student, g) for g in graded}
-        entry = self.entries.get(student, Entry())
-        is_taken_over = (
-            not entry.fingerprint
-            and self.submitted.get(student) == timestamp
-            and any(earlier.values())
-        )
-        if is_same_submission(fingerprint, entry.fingerprint):
-            earlier = {name: {} for name in earlier}  # an edit to the assignment changes no answer
-        elif not entry.details and any(earlier.values()):
-            # Stored before the notebooks that it came from are replaced.
-            details = {
-                name: {"cells": {cell: {"work": digest} for cell, digest in work.items()}}
-                for name, work in earlier.items()
-            }
-            with self._gradebook.engine.begin() as connection:
-                write_entry(connection, self._name, student, replace(entry, details=details))
-        with replacing_folder(self._course.autograded(student, self._name)) as folder:
-            for notebook in graded:
-                if notebook.restored:
-                    own = {f"{notebook.master.name}.ipynb": notebook_bytes(notebook)}
-                    write_files(folder, notebook.files | stamps | own)
-        entry = Entry(fingerprint, details={g.master.name: _details(g) for g in graded})
-        with self._gradebook.engine.begin() as connection:
-            if is_taken_over:
-                inherit_penalties(connection, self._name, {student})
-            _upsert(connection, _STUDENTS, {"id": student}, {})
+    def recorded(self, student: str) -> dict[Key, Recorded]:
+        """The student's marks as they were when this run began."""
+        if student not in self.stored:
+            return {}
+        if not self.entries.get(student, Entry()).notebooks:
+            self._take_over(student)
+        entry, recorded = self.entries.get(student, Entry()), {}
+        for name, notebook in self.stored[student].notebooks.items():
+            marks = entry.notebooks.get(name, NotebookEntry()).marks
+            for cell, grade in notebook.grades.items():
+                mark = replace(marks.get(cell, Mark(None)), score=grade.auto_score)
+                recorded[name, cell] = Recorded(mark, grade.manual_score, grade.needs_manual_grade)
+        return recorded
+
+    def _take_over(self, student: str) -> None:
+        """Note which answers plain nbgrader's marks are for, before its notebooks are replaced."""
+        notebooks = {}
+        for master in self._assignment.masters:
+            path = self._course.autograded(student, self._assignment.name) / f"{master.name}.ipynb"
+            try:
+                digests = answer_digests(restore(master, read_cells(path)[0]))
+            except CannotStart:
+                continue
+            notebooks[master.name] = NotebookEntry({c: Mark(None, d) for c, d in digests.items()})
+        if notebooks:
+            self._save_entry(
+                student, replace(self.entries.get(student, Entry()), notebooks=notebooks)
+            )
+
+    def record(self, student: str, graded: GradedSubmission) -> None:
+        with replacing_folder(self._course.autograded(student, self._assignment.name)) as folder:
+            for notebook in graded.notebooks:
+                if notebook.run:
+                    own = {f"{notebook.master.name}.ipynb": notebook_bytes(notebook.run)}
+                    write_files(folder, notebook.files | graded.stamps | own)
+
+        notes = {each.master.name: _entry(each, graded.policy_digest) for each in graded.notebooks}
+        entry = Entry(graded.fingerprint, notebooks=notes)
+        with self._records.transaction() as connection:
+            _upsert(connection, STUDENTS, {"id": student}, {})
             key = {"assignment_id": self._assignment_id, "student_id": student}
-            submission = _upsert(connection, _SUBMISSIONS, key, {"timestamp": timestamp})
-            for notebook in graded:
-                self._save(connection, submission, notebook, earlier[notebook.master.name])
-            write_entry(connection, self._name, student, entry)
+            submission = _upsert(connection, SUBMISSIONS, key, {"timestamp": graded.time})
+            for notebook in graded.notebooks:
+                self._save(connection, student, submission, graded, notebook)
+            write_entry(connection, self._assignment.name, student, entry)
         self.entries[student] = entry
 
     def hold(self, student: str, reason: str) -> None:
-        """An earlier mark stays. A row with no marks goes, or it would be read as a zero."""
-        entry = replace(self.entries.get(student, Entry()), held=reason)
-        with self._gradebook.engine.begin() as connection:
-            write_entry(connection, self._name, student, entry)
-        self.entries[student] = entry
-        if student in self.submitted:
-            notebooks = self._gradebook.find_submission(self._name, student).notebooks
-            marks = [m for n in notebooks for g in n.grades for m in (g.auto_score, g.manual_score)]
-            comments = [comment.manual_comment for n in notebooks for comment in n.comments]
-            if all(value is None for value in (*marks, *comments)):
-                self._gradebook.remove_submission(self._name, student)
-            self._gradebook.db.commit()
+        """An earlier mark stays. A row with nothing in it goes, or it would be read as a zero."""
+        self._save_entry(student, replace(self.entries.get(student, Entry()), held=reason))
+        if stored := self._records.submissions(only=student).get(student):
+            has_comments = any(notebook.comments for notebook in stored.notebooks.values())
+            if not (stored.has_marks or has_comments or self.entries[student].notebooks):
+                self._records.gradebook.remove_submission(self._assignment.name, student)
 
-    def _earlier_work(self, student: str, graded: GradedNotebook) -> dict[str, str]:
-        """Digests of the answers that any manual marks were given for."""
-        master = graded.master
-        if details := self.entries.get(student, Entry()).details.get(master.name):
-            return {name: cell["work"] for name, cell in details["cells"].items()}
-        path = self._course.autograded(student, self._name) / f"{master.name}.ipynb"
-        try:  # graded by plain nbgrader
-            return work_digests(restore(master, read_cells(path)[0])) if path.exists() else {}
-        except CannotStart:
-            return {}
+    def _save_entry(self, student: str, entry: Entry) -> None:
+        with self._records.transaction() as connection:
+            write_entry(connection, self._assignment.name, student, entry)
+        self.entries[student] = entry
 
     def _save(
-        self, connection: Connection, submission: str, graded: GradedNotebook, work: dict[str, str]
+        self,
+        connection: Connection,
+        student: str,
+        submission_id: str,
+        submission: GradedSubmission,
+        graded: GradedNotebook,
     ) -> None:
-        notebook_id, grade_cells, comment_cells = self._cells[graded.master.name]
-        key = {"assignment_id": submission, "notebook_id": notebook_id}
-        notebook = _upsert(connection, _NOTEBOOKS, key, {})
-        old_grades = _rows_by_cell(connection, _GRADES, notebook)
-        grades = {}
-        for name, cell in grade_cells.items():
-            mark = graded.marks.by_id[name]
-            needs_person = _needs_person(mark, old_grades.get(cell), work.get(name, mark.work))
-            grades[cell] = {"auto_score": mark.score, "needs_manual_grade": needs_person}
+        name = graded.master.name
+        notebook_id, grade_cells, comment_cells = self._cells[name]
+        key = {"assignment_id": submission_id, "notebook_id": notebook_id}
+        notebook = _upsert(connection, NOTEBOOKS, key, {})
+        notes = self.entries.get(student, Entry()).notebooks.get(name, NotebookEntry())
+
+        # Read again, since a marker may have been at work while it ran.
+        old, new = _rows_by_cell(connection, GRADES, notebook), {}
+        for question, cell in grade_cells.items():
+            mark, before = graded.marks[question], None
+            if row := old.get(cell):
+                earlier = replace(notes.marks.get(question, Mark(None)), score=row.auto_score)
+                before = Recorded(earlier, row.manual_score, row.needs_manual_grade)
+                before = before if submission.is_resubmitted else before.for_the_same_work()
+            new[cell] = {"auto_score": mark.score, "needs_manual_grade": needs_person(mark, before)}
+        _save_rows(connection, GRADES, notebook, old, new)
+
         comments = {
-            cell: {"auto_comment": "No response." if name in graded.marks.unanswered else None}
-            for name, cell in comment_cells.items()
+            cell: {"auto_comment": "No response." if answer in graded.unanswered else None}
+            for answer, cell in comment_cells.items()
         }
-        _save_rows(connection, _GRADES, notebook, old_grades, grades)
-        old_comments = _rows_by_cell(connection, _COMMENTS, notebook)
-        _save_rows(connection, _COMMENTS, notebook, old_comments, comments)
+        _save_rows(
+            connection, COMMENTS, notebook, _rows_by_cell(connection, COMMENTS, notebook), comments
+        )
+
+        stored = self.stored.get(student)
+        if stored and name in stored.notebooks and not stored.notebooks[name].penalty_is_ours:
+            has_new_marks = any(old[c].auto_score != new[c]["auto_score"] for c in old.keys() & new)
+            penalty = stored.notebooks[name].penalty
+            if stored.time != submission.time or (penalty and has_new_marks):
+                # It was set for other work, so it is now ours to work out.
+                facts = {notebook: {"written": penalty}}
+                write_facts(connection, self._assignment.name, "penalty", facts)
 
 
-def _needs_person(mark: Mark, old: Row[Any] | None, marked_work: str) -> bool:
-    if old is None or old.manual_score is None:
-        return mark.score is None or mark.is_doubtful
-    # Mending an earlier answer, or the test, can change the result under an unchanged answer.
-    is_overtaken = None not in (mark.score, old.auto_score) and mark.score not in (
-        old.auto_score,
-        old.manual_score,
-    )
-    return bool(old.needs_manual_grade) or mark.work != marked_work or is_overtaken
-
-
-def _details(graded: GradedNotebook) -> Json:
-    marks = graded.marks.by_id
-    cells = {name: {"work": m.work, "explanation": m.explanation} for name, m in marks.items()}
-    return {"repairs": graded.repairs, "warnings": graded.marks.notes, "cells": cells}
+def _entry(graded: GradedNotebook, policy_digest: str) -> NotebookEntry:
+    run = graded.run
+    was_hindered = run and (limits_met(run) or any(map(is_the_machines, run.failures)))
+    digest = policy_digest if was_hindered else ""
+    return NotebookEntry(graded.marks, graded.repairs, graded.warnings, digest)
 
 
 def _upsert(connection: Connection, table: Table, key: Json, values: Json) -> str:
@@ -179,9 +186,9 @@ def _save_rows(
     new: dict[str, dict[str, Any]],
 ) -> None:
     """Touches only the columns in `new`, so manual marks and comments stay."""
-    if added := [
-        {"cell_id": c, "notebook_id": notebook, **v} for c, v in new.items() if c not in old
-    ]:
+    added = [{"cell_id": c, "notebook_id": notebook, **new[c]} for c in new if c not in old]
+    changed = [{"row": old[cell].id, **new[cell]} for cell in new if cell in old]
+    if added:
         connection.execute(table.insert(), added)
-    if changed := [{"row": old[cell].id, **values} for cell, values in new.items() if cell in old]:
+    if changed:
         connection.execute(table.update().where(table.c.id == bindparam("row")), changed)

@@ -2,21 +2,20 @@
 
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from importlib import metadata
 
 from jinja2 import Environment, PackageLoader
-from nbgrader.preprocessors import Execute, LimitOutput
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ..archives import zipped
-from ..cells import Json
 from ..course.assignment import Assignment
 from ..course.folder import Course
 from ..course.imports import imported_in
 from ..course.wheel import DISTRIBUTION, package_files
 from ..errors import CannotStart
-from ..release.withhold import withheld
+from ..kernel.configure import policy_of
 from .packed import pack
 
 GRADER_MB = 300  # what the grader and its warm process need, beside the kernel
@@ -31,9 +30,13 @@ def gradescope_zip(course: Course, assignment: Assignment, memory_mb: int, minut
         name: _SCRIPTS.get_template(name).render(python=python).encode()
         for name in ("setup.sh", "run_autograder")
     }
-    private = pack(
-        assignment, withheld(course, assignment.name), _config(course, memory_mb, minutes)
+    policy = policy_of(course, unconfined=True)  # whether it can be confined is settled there
+    limits = replace(
+        policy.limits,
+        memory_mb=min(policy.limits.memory_mb, memory_mb - GRADER_MB),
+        wall_seconds=minutes * 60,
     )
+    private = pack(assignment, replace(policy, limits=limits), list(course.directory.ignore))
     modules = [name.removesuffix(".*") for name in imported_in(assignment.source)]
     files = {
         "requirements.txt": "".join(f"{line}\n" for line in _requirements(assignment)).encode(),
@@ -42,24 +45,6 @@ def gradescope_zip(course: Course, assignment: Assignment, memory_mb: int, minut
         **{f"package/{name}": content for name, content in package_files().items()},
     }
     return zipped(scripts | files, executable=scripts)
-
-
-def _config(course: Course, memory_mb: int, minutes: int) -> Json:
-    settings, execute = course.settings, Execute(config=course.config)
-    return {
-        "Autograder": {
-            "memory_mb": min(settings.memory_mb, memory_mb - GRADER_MB),
-            # The notebook runs twice, and Gradescope gives 0 to a run that outlasts its limit.
-            "submission_seconds": minutes * 60 * 0.4,
-            **{
-                name: getattr(settings, name)
-                for name in ("file_mb", "warm_kernels", "allow_network", "environment")
-            },
-        },
-        "Execute": {"timeout": execute.timeout, "extra_arguments": list(execute.extra_arguments)},
-        "LimitOutput": {"max_lines": LimitOutput(config=course.config).max_lines},
-        "CourseDirectory": {"ignore": list(course.directory.ignore)},
-    }
 
 
 def _requirements(assignment: Assignment) -> list[str]:

@@ -4,29 +4,28 @@ import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from traitlets.config import Config
-
-from ..cells import Cell, Json
+from ..cells import Cell
 from ..course.assignment import Assignment, Master
+from ..kernel.policy import SandboxPolicy
+from ..limits import Limits
 
 
 @dataclass(frozen=True)
-class Packed(Assignment):
+class PackedAssignment(Assignment):
     """An assignment held wholly in memory, as its files are shut away before any code runs."""
 
     solutions: dict[str, list[Cell]]
-    released: list[str]  # the support files that students were given
 
     def solution(self, master: Master) -> list[Cell]:
         return self.solutions.get(master.name, [])
 
-    def as_released(self) -> "Packed":
+    def as_released(self) -> "PackedAssignment":
         masters = tuple(master.without_hidden_tests() for master in self.masters)
-        support = {name: self.support[name] for name in self.released}
-        return replace(self, masters=masters, support=support, solutions={})
+        support = {n: content for n, content in self.support.items() if n not in self.withheld}
+        return replace(self, masters=masters, support=support, withheld=())
 
 
-def pack(assignment: Assignment, withheld: list[str], config: Json) -> dict[str, bytes]:
+def pack(assignment: Assignment, policy: SandboxPolicy, ignore: list[str]) -> dict[str, bytes]:
     description = {
         "name": assignment.name,
         "masters": [asdict(master) for master in assignment.masters],
@@ -35,14 +34,15 @@ def pack(assignment: Assignment, withheld: list[str], config: Json) -> dict[str,
         },
         "support": list(assignment.support),
         "students_own": list(assignment.students_own),
-        "released": [name for name in assignment.support if name not in withheld],
-        "config": config,
+        "withheld": assignment.withheld,
+        "policy": asdict(replace(policy, readable=(), secret=())),
+        "ignore": ignore,
     }
     files = {f"files/{name}": content for name, content in assignment.solution_files.items()}
     return {"assignment.json": json.dumps(description).encode(), **files}
 
 
-def unpack(folder: Path) -> tuple[Packed, Config]:
+def unpack(folder: Path) -> tuple[PackedAssignment, SandboxPolicy, list[str]]:
     packed = json.loads((folder / "assignment.json").read_bytes())
     masters = tuple(
         Master(**master | {"cells": tuple(Cell(**cell) for cell in master["cells"])})
@@ -53,7 +53,8 @@ def unpack(folder: Path) -> tuple[Packed, Config]:
         for kind in ("support", "students_own")
     )
     solutions = {name: [Cell(**c) for c in cells] for name, cells in packed["solutions"].items()}
-    assignment = Packed(
-        packed["name"], folder, masters, support, own, solutions, packed["released"]
+    assignment = PackedAssignment(
+        packed["name"], folder, masters, support, own, tuple(packed["withheld"]), solutions
     )
-    return assignment, Config(packed["config"])
+    policy = SandboxPolicy(**packed["policy"] | {"limits": Limits(**packed["policy"]["limits"])})
+    return assignment, policy, packed["ignore"]

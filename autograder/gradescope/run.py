@@ -10,24 +10,26 @@ import sys
 import time
 import traceback
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
-from nbgrader.coursedir import CourseDirectory
+import psutil
 
 from ..cells import Json
 from ..course.assignment import Assignment
-from ..course.folder import QUIET_LOG, Course
 from ..errors import Held
-from ..grade.grader import GradedNotebook, Grader
-from ..grade.review import doubt_odd_tests
+from ..grade.grader import Grader
+from ..grade.marks import GradedNotebook
+from ..grade.review import History
 from ..grade.submission import Submission, read_submission
-from ..kernel.configure import configure_kernels
+from ..kernel.configure import shared_places
 from ..kernel.kernels import Kernels
 from ..kernel.policy import why_unconfinable
-from .packed import Packed, unpack
+from .packed import PackedAssignment, unpack
 
 _NOBODY = 65534
+_SHARE_OF_THE_TIME = 0.85  # the rest is for stopping, and for writing the results
 _NO_MARK = "This is not a mark: your work could not be graded."
 
 
@@ -45,38 +47,44 @@ def main(root: Path) -> None:
 
 
 def _grade(root: Path) -> Json:
-    assignment, config = unpack(root / "source" / "private")
-    directory = CourseDirectory(config=config, root=str(root), log=QUIET_LOG)
-    course, unconfined = Course(config, directory), bool(why_unconfinable())
+    assignment, policy, ignore = unpack(root / "source" / "private")
     try:
-        submission = read_submission(root / "submission", directory.ignore)
+        submission = read_submission(root / "submission", ignore)
     except Held as reason:
         return _held(reason)
-    if unconfined and not _give_up_rights(root):
+    confined = not why_unconfinable()
+    if not (confined or _give_up_rights(root)):
         print(f"Student code cannot be kept from the tests: {why_unconfinable()}. Run as root.")
         return _not_graded("The grader is not set up safely. Tell your instructor.")
+
+    # Gradescope's limit is by the clock, on as little as half a processor.
+    started = time.monotonic() - (time.time() - psutil.Process().create_time())
+    deadline = started + policy.limits.wall_seconds * _SHARE_OF_THE_TIME
     with closing(Kernels()) as kernels:
-        configure_kernels(kernels, course, unconfined)
+        kernels.configure(replace(policy, confined=confined, secret=(root, *shared_places())))
         kernels.warm_up(root / "source" / "imports")
-        return _run_twice(assignment, kernels, submission)
+        return _run_twice(assignment, kernels, submission, deadline)
 
 
-def _run_twice(assignment: Packed, kernels: Kernels, submission: Submission) -> Json:
-    started, grader = time.monotonic(), Grader(assignment, kernels)
+def _run_twice(
+    assignment: PackedAssignment, kernels: Kernels, submission: Submission, deadline: float
+) -> Json:
+    kernels.deadline = (time.monotonic() + deadline) / 2
     try:
-        visible = Grader(assignment.as_released(), kernels).grade(submission)
+        visible = Grader(assignment.as_released(), kernels, None).run_tests(submission)
     except Held as reason:
         return _held(reason)
     shown = [test for notebook in visible for test in _tests(assignment, notebook, False)]
+
+    kernels.deadline = deadline
     try:
-        full = grader.grade(submission)
+        full = Grader(assignment, kernels, None).grade(submission, History())
     except Held as reason:  # it could quote a hidden test, so only staff see it
         print(reason)
         return _not_graded("Tell your instructor, who can see why.") | {"tests": shown}
-    for each in full:  # for staff, if there is time to run the solution too
-        if each.turn and time.monotonic() - started < kernels.box.limits.submission_seconds:
-            doubt_odd_tests(each.master, each.turn, each.marks, grader.reference)
-    print(*(note for notebook in full for note in notebook.marks.notes), sep="\n")
+    doubts = dict.fromkeys(mark.doubt for notebook in full for mark in notebook.marks.values())
+    print(*filter(None, doubts), *(note for each in full for note in each.warnings), sep="\n")
+
     lines = ["These checks are the ones in your notebook. Your marks appear when published."]
     lines += [repair for notebook in visible for repair in notebook.repairs]
     marks = [test for notebook in full for test in _tests(assignment, notebook, True)]
@@ -89,12 +97,12 @@ def _tests(assignment: Assignment, notebook: GradedNotebook, is_marked: bool) ->
         has_visible_part = any(not line.lstrip().startswith("#") for line in cell.lines)
         if not (cell.is_test and cell.points and (is_marked or has_visible_part)):
             continue
-        mark = notebook.marks.by_id[cell.grade_id]
+        mark = notebook.marks[cell.grade_id]
         label = assignment.label(notebook.master.name, cell.grade_id)
         test: Json = {
             "name": label if is_marked else f"{label} (visible check)",
             "status": "passed" if mark.score == cell.points else "failed",
-            "output": mark.explanation,
+            "output": mark.verdict.text,
             "visibility": "after_published" if is_marked else "visible",
         }
         tests.append(test | ({"score": mark.score, "max_score": cell.points} if is_marked else {}))
@@ -105,8 +113,10 @@ def _give_up_rights(root: Path) -> bool:
     """With no Landlock, become a user who can read neither the tests nor this process's memory."""
     if sys.platform != "linux" or os.getuid() != 0:
         return False
-    for name in ("source/private", "results"):
-        (root / name).chmod(0o700)
+    # The metadata holds the results of earlier attempts, hidden tests and all.
+    for name in ("source/private", "results", "submission_metadata.json"):
+        if (root / name).exists():
+            (root / name).chmod(0o700)
     os.setgroups([])
     os.setgid(_NOBODY)
     os.setuid(_NOBODY)
@@ -116,8 +126,7 @@ def _give_up_rights(root: Path) -> bool:
 
 def _held(reason: Held) -> Json:
     print(reason)
-    cause = str(reason).rpartition(". ")[0] or str(reason)  # the rest advises the instructor
-    return _not_graded(f"{cause}. Submit it again, or tell your instructor.")
+    return _not_graded(f"{reason.cause} Submit it again, or tell your instructor.")
 
 
 def _not_graded(advice: str) -> Json:

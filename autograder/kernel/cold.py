@@ -16,9 +16,20 @@ from ..cells import Json
 from ..errors import Held
 from .inside import probe
 from .inside.channel import MAX_MESSAGE
+from .inside.probe.messages import Step
 from .protocol import START_SECONDS, KernelDied, Message
 
 _PROBE = "__import__('sys').modules['_autograder_probe'].probe"
+_INSTALLER = """
+import sys, types
+package = sys.modules["_autograder_probe"] = types.ModuleType("_autograder_probe")
+for name, source in sources.items():
+    name = "_autograder_probe." + name
+    module = sys.modules[name] = types.ModuleType(name)
+    module.__package__ = package.__name__
+    exec(compile(source, name, "exec"), vars(module))
+package.probe = module.Probe(shell)
+"""
 
 
 class _Manager(KernelManager):
@@ -77,9 +88,9 @@ class ColdKernel:
             if reply["content"]["status"] != "ok":
                 raise RuntimeError(reply["content"].get("evalue"))
 
-    def execute(self, source: str, role: str) -> None:
-        self._call_probe(f"begin({role!r})")
-        self._cell = self._client.execute(source, allow_stdin=False, stop_on_error=False)
+    def execute(self, step: Step) -> None:
+        self._call_probe(f"begin({vars(step) | {'role': step.role.value}!r})")
+        self._cell = self._client.execute(step.source, allow_stdin=False, stop_on_error=False)
         self._last = self._call_probe("end()") or self._cell
 
     def _call_probe(self, call: str) -> str:
@@ -128,7 +139,6 @@ class ColdKernel:
 
 @cache
 def _probe_installer() -> str:
-    source = Path(probe.__file__).read_text(encoding="utf-8") + "\nprobe = Probe(get_ipython())"
-    module = "__import__('types').ModuleType('probe')"
-    installed = f"__import__('sys').modules.setdefault('_autograder_probe', {module})"
-    return f"exec({source!r}, vars({installed}))"
+    folder = Path(probe.__file__).parent
+    sources = {name: (folder / f"{name}.py").read_text("utf-8") for name in probe.MODULES}
+    return f"exec({_INSTALLER!r}, {{'sources': {sources!r}, 'shell': get_ipython()}})"

@@ -1,5 +1,6 @@
 """Hands out kernels: forked from the warm process where that works, and cold otherwise."""
 
+import math
 import shutil
 import site
 import sys
@@ -15,7 +16,7 @@ from ..cells import Json, language
 from ..course.imports import imported_in
 from ..errors import Held
 from ..files import remove_folder, write_files
-from .policy import Box, base_environment, font_cache, home_environment, installation
+from .policy import SandboxPolicy, base_environment, font_cache, home_environment, installation
 from .protocol import Kernel
 from .warm import WarmProcess
 
@@ -28,6 +29,8 @@ class Kernels:
 
     def __init__(self) -> None:
         self.allow_warm = sys.platform == "linux"
+        self.why_cold = ""  # where warm kernels were wanted and could not be had
+        self.deadline = math.inf  # by time.monotonic(), for everything that they run
         self.is_closed = False
         self._process: WarmProcess | None = None
         self._modules: list[str] = []
@@ -47,9 +50,9 @@ class Kernels:
             self._process = self._process or WarmProcess({})
             self._process.preload(self._modules)
 
-    def configure(self, box: Box, arguments: list[str], warm: bool) -> None:
-        self.box, self._arguments = box, arguments
-        self.allow_warm = self.allow_warm and warm and not arguments
+    def configure(self, policy: SandboxPolicy) -> None:
+        self.policy = policy
+        self.allow_warm = self.allow_warm and policy.warm and not policy.kernel_arguments
         self._specs.clear()
 
     @contextmanager
@@ -71,7 +74,7 @@ class Kernels:
             finally:
                 kernel.close()
             if self._process and not self._process.is_alive() and self.allow_warm:
-                raise Held("The process that starts kernels was killed. Grade again.")
+                raise Held("The process that starts kernels was killed.")
             afterwards(scratch / "work")
         finally:
             remove_folder(scratch)
@@ -83,14 +86,16 @@ class Kernels:
             name, spec, rules = self._find(kernelspec)
             process = self._warm_process(spec)
         rules = rules | {"writable": str(scratch), "folder": str(scratch / "work")}
-        environment = home_environment(scratch / "home") | self.box.environment
+        environment = home_environment(scratch / "home") | self.policy.environment
         if process:
             return process.fork(rules, environment)
         from .cold import ColdKernel
 
-        if not self.box.confined:
+        if not self.policy.confined:
             environment["MPLCONFIGDIR"] = font_cache()
-        return ColdKernel(name, rules, base_environment() | environment, self._arguments)
+        return ColdKernel(
+            name, rules, base_environment() | environment, list(self.policy.kernel_arguments)
+        )
 
     def _find(self, kernelspec: Json) -> "tuple[str, KernelSpec, Json]":
         from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, NoSuchKernel, get_kernel_spec
@@ -105,22 +110,23 @@ class Kernels:
                 spec = get_kernel_spec(name)
             except NoSuchKernel:
                 continue
-            self._specs[wanted] = name, spec, self.box.rules(_paths_of(spec))
+            self._specs[wanted] = name, spec, self.policy.rules(_paths_of(spec))
             return self._specs[wanted]
-        raise Held(f"The kernel {wanted} is not installed here. Install it and grade again.")
+        raise Held(f"The kernel {wanted} is not installed here.", "Install it and grade again.")
 
     def _warm_process(self, spec: "KernelSpec") -> WarmProcess | None:
         if not (self.allow_warm and _is_our_python(spec)):
             return None
         if self._process and (
-            self._process.environment != self.box.environment or not self._process.is_alive()
+            self._process.environment != self.policy.environment or not self._process.is_alive()
         ):
             self._process.close()
             self._process = None
         if not self._process:
-            self._process = WarmProcess(self.box.environment)
+            self._process = WarmProcess(self.policy.environment)
             self._process.preload(self._modules)
-        self.allow_warm = self._process.wait_until_ready()
+        self.why_cold = self._process.why_unusable()
+        self.allow_warm = not self.why_cold
         return self._process if self.allow_warm else None
 
     def close(self) -> None:

@@ -3,34 +3,33 @@
 from dataclasses import dataclass, field
 
 from ..cells import Json
-from .inside.probe import MAX_PRINTED, REPORT_TYPE
+from ..limits import CELL_OUTPUT_MB, CELL_OUTPUTS, MB, NOTEBOOK_OUTPUT_MB, Stop
+from .inside.probe.messages import MAX_PRINTED, REPORT_TYPE, CellError, CellReport
 
-MAX_CELL_OUTPUT = 10_000_000  # characters
-MAX_NOTEBOOK_OUTPUT = 50_000_000
-_MAX_OUTPUTS = 500
 _CUT = {"output_type": "stream", "name": "stdout", "text": "\n... Output truncated ...\n"}
 
 
 @dataclass
 class CellRun:
-    """What happened to one cell. `accident` names the limit that it passed, or is "died"."""
+    """What happened to one cell."""
 
     outputs: list[Json] = field(default_factory=list)
-    report: Json = field(default_factory=dict)
-    accident: str = ""
-    has_error: bool = False
-    has_stderr: bool = False
+    report: CellReport = field(default_factory=CellReport)
+    stop: Stop | None = None  # its error is then the one that names the limit
+    error: CellError | None = None
+    shows_error: bool = False
+    shows_stderr: bool = False
     size: int = 0
 
     @property
-    def error(self) -> Json:
-        return dict(self.report.get("error") or {})
+    def failures(self) -> list[CellError]:
+        return [*self.report.skipped, *filter(None, [self.error]), *self.report.unfound]
 
 
 class Collector:
     def __init__(self, max_lines: int, size_so_far: int) -> None:
         self.run = CellRun()
-        self._max_size = min(MAX_CELL_OUTPUT, MAX_NOTEBOOK_OUTPUT - size_so_far)
+        self._max_size = min(CELL_OUTPUT_MB * MB, NOTEBOOK_OUTPUT_MB * MB - size_so_far)
         self._max_lines = max_lines if max_lines >= 0 else MAX_PRINTED
         self._lines = 0
         self._clear_next = self._is_cut = False
@@ -39,7 +38,8 @@ class Collector:
     def add(self, kind: str, content: Json) -> None:
         data = content.get("data", {})
         if kind == "display_data" and REPORT_TYPE in data:
-            self.run.report = data[REPORT_TYPE]
+            self.run.report = CellReport.from_json(data[REPORT_TYPE])
+            self.run.error = self.run.report.error
         elif kind == "clear_output":
             self._clear_next = True
             if not content.get("wait"):
@@ -51,7 +51,7 @@ class Collector:
         elif kind == "too_large":
             self._cut()
         elif kind == "stream":
-            self.run.has_stderr |= content["name"] == "stderr"
+            self.run.shows_stderr |= content["name"] == "stderr"
             self._add_text(content["name"], content["text"])
         elif kind == "error":
             self.add_error(content["ename"], content["evalue"], content["traceback"])
@@ -66,7 +66,7 @@ class Collector:
         """A cell's first error is kept whatever came before it."""
         lines = [str(line)[:2000] for line in traceback[-100:]]
         output = {"ename": name, "evalue": message[:2000], "traceback": lines}
-        is_first, self.run.has_error = not self.run.has_error, True
+        is_first, self.run.shows_error = not self.run.shows_error, True
         if is_first:
             self.run.outputs.append({"output_type": "error", **output})
         else:
@@ -90,7 +90,7 @@ class Collector:
 
     def _keep(self, output: Json, size: int) -> bool:
         self._clear_if_asked()
-        if self.run.size + size > self._max_size or len(self.run.outputs) >= _MAX_OUTPUTS:
+        if self.run.size + size > self._max_size or len(self.run.outputs) >= CELL_OUTPUTS:
             self._cut()
             return False
         self.run.size += size

@@ -1,13 +1,15 @@
 """What a grading kernel may see and use."""
 
+import hashlib
 import os
 import site
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ..cells import Json
+from ..limits import Limits
 
 _SYSTEM = (
     *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/var/cache/fontconfig"),
@@ -29,25 +31,18 @@ _THREAD_POOLS = ("OPENBLAS", "OMP", "MKL", "NUMEXPR")
 
 
 @dataclass(frozen=True)
-class Limits:
-    cell_seconds: float
-    submission_seconds: float
-    memory_bytes: int
-    file_bytes: int
-    output_lines: int
-
-
-@dataclass(frozen=True)
-class Box:
+class SandboxPolicy:
     limits: Limits
     confined: bool
     network: bool = False
     readable: tuple[Path, ...] = ()
     secret: tuple[Path, ...] = ()
     environment: dict[str, str] = field(default_factory=dict)
+    warm: bool = True
+    kernel_arguments: tuple[str, ...] = ()
 
     def rules(self, kernel_paths: Iterable[Path] = ()) -> Json:
-        """The box as data for `inside.sandbox`, less the folders of any one run."""
+        """The policy as data for `inside.sandbox`, less the folders of any one run."""
         grants: dict[str, list[str]] = {"folders": [], "files": [], "listable": []}
         if self.confined:
             wanted = {*map(Path, _SYSTEM), *_python_paths(), *self.readable, *kernel_paths}
@@ -58,10 +53,15 @@ class Box:
         return {
             "confined": self.confined,
             "network": self.network,
-            "memory": self.limits.memory_bytes,
-            "file_size": self.limits.file_bytes,
+            "limits": asdict(self.limits),
             **grants,
         }
+
+    @property
+    def digest(self) -> str:
+        """Changes with any setting that could let code do what it could not before."""
+        settings = (self.limits, self.confined, self.network, self.readable, self.environment)
+        return hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
 
 
 def why_unconfinable() -> str:

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from ..cells import Json
+from .inside.probe.messages import Step
 
 Message = tuple[str, Json]
 START_SECONDS = 120
@@ -15,7 +16,7 @@ class KernelDied(Exception):
 class Kernel(Protocol):
     pid: int
 
-    def execute(self, source: str, role: str) -> None:
+    def execute(self, step: Step) -> None:
         """Start a cell. Its Jupyter output messages follow, and then one of the kind "done"."""
 
     def receive(self, timeout: float) -> Message | None: ...

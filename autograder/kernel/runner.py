@@ -1,48 +1,36 @@
-"""Runs a notebook's cells so that one accident costs one cell."""
+"""Runs a notebook's cells so that one that passes a limit costs only itself."""
 
+import re
+import shutil
+import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from ..cells import Json
 from ..errors import Held
+from ..limits import MB, PROCESSES, Stop
+from .inside.probe.messages import CellError, CellReport, Lack, Role, Step
 from .kernels import Kernels
 from .outputs import CellRun, Collector
 from .protocol import Kernel, KernelDied
+from .usage import Meter
 
 _TICK = 0.25  # seconds between looks at the clock and the kernel's memory
 _GRACE = 2.0  # seconds in which an interrupted cell must stop
-_MOST_PROCESSES = 200
-
-Step = tuple[str, str]  # a cell's source, and its role: "student", "given" or "test"
-
-
-class Stopwatch:
-    """Elapsed time, less what a process spent queueing for a core on a busy machine."""
-
-    def __init__(self, pid: int) -> None:
-        self._statistics = Path(f"/proc/{pid}/schedstat")
-        self._queued = 0.0
-        self._start = self._now()
-
-    def _now(self) -> float:
-        with suppress(OSError):
-            self._queued = int(self._statistics.read_bytes().split()[1]) / 1e9
-        return time.monotonic() - self._queued
-
-    @property
-    def seconds(self) -> float:
-        return self._now() - self._start
+# How R and Julia, which have no probe, say that this machine lacks something.
+_LACKS = {
+    Lack.PACKAGE: re.compile(r"there is no package called|Package \S+ not found"),
+    Lack.FILE: re.compile(r"No such file|cannot (open|change working dir)|does not exist in"),
+}
 
 
 class NotebookRunner:
     """Runs the notebooks of one submission, which share one time limit."""
 
     def __init__(self, kernels: Kernels) -> None:
-        self._kernels, self._limits = kernels, kernels.box.limits
+        self._kernels, self._limits = kernels, kernels.policy.limits
         self._seconds_left = self._limits.submission_seconds
 
     def run(
@@ -63,91 +51,90 @@ class NotebookRunner:
                         continue
                     size_so_far = sum(run.size for at, run in runs.items() if at < index)
                     run, survived = self._run_cell(kernel, step, size_so_far)
-                    if run.accident == "died" and index not in died_once:
+                    _hold_if_disk_is_full(run)
+                    if run.stop == Stop.DIED and index not in died_once:
                         died_once.add(index)  # something else may have killed it, so try again
                         break
                     runs.setdefault(index, run)
-                    if not survived or (run.accident and step[1] == "test"):
+                    if not survived or (run.stop and step.role == Role.TEST):
                         skipped.add(index)
                     if not survived:
                         break
         return runs
 
     def _run_cell(self, kernel: Kernel, step: Step, size_so_far: int) -> tuple[CellRun, bool]:
+        """The run, and whether the kernel can go on to the next cell."""
         collector = Collector(self._limits.output_lines, size_so_far)
-        stopwatch = Stopwatch(kernel.pid)
+        run, meter = collector.run, Meter(kernel.pid)
         try:
-            kernel.execute(*step)
-            survived = self._follow(kernel, collector, stopwatch)
+            kernel.execute(step)
+            survived = self._follow(kernel, collector, meter)
+            is_short_of_memory = run.error and run.error.lack == Lack.MEMORY
             # What the cell filled would starve the later ones.
-            if "MemoryError" in str(collector.run.error) and self._memory_used(kernel) > 0.5:
-                collector.run.accident, survived = "memory", False
+            if is_short_of_memory and meter.processes_and_memory()[1] > self._memory / 2:
+                run.stop, survived = Stop.MEMORY, False
         except KernelDied:
-            collector.run.accident, survived = collector.run.accident or "died", False
-        self._seconds_left -= stopwatch.seconds
-        run = collector.run
-        if run.accident:
-            name, message = self._describe(run.accident)
-            run.has_error = False
-            collector.add_error(name, message, [f"{name}: {message}"])
+            run.stop, survived = run.stop or Stop.DIED, False
+        self._seconds_left -= meter.seconds()
+        if run.stop:
+            run.error, run.shows_error = CellError(*self._limits.error_for(run.stop)), False
+            collector.add_error(run.error.name, run.error.message, [str(run.error)])
         return run, survived
 
-    def _follow(self, kernel: Kernel, collector: Collector, stopwatch: Stopwatch) -> bool:
+    @property
+    def _memory(self) -> int:
+        return self._limits.memory_mb * MB
+
+    def _follow(self, kernel: Kernel, collector: Collector, meter: Meter) -> bool:
         """Collect a cell's messages until it ends. False if the kernel must be replaced."""
         run, next_look = collector.run, time.monotonic() + _TICK
         while True:
+            self._hold_if_out_of_time(0)
             kind, content = kernel.receive(_TICK) or ("", {})
             if kind == "done":
-                if "status" in content:  # a kernel with no probe
-                    run.report = {"ran": content["status"] == "ok", "is_foreign": True}
+                if "status" in content:
+                    _report_without_probe(run, content["status"] == "ok")
                 return True
-            with suppress(KeyError, TypeError, AttributeError):  # not a well-formed output
+            with suppress(KeyError, TypeError, AttributeError, ValueError):  # not well formed
                 collector.add(kind, content)
             if time.monotonic() < next_look:
                 continue
-            next_look, seconds = time.monotonic() + _TICK, stopwatch.seconds
-            if self._kernels.is_closed:
-                raise Held("Grading was stopped.")
-            if seconds > self._seconds_left:
-                raise Held(
-                    f"It ran for over {self._limits.submission_seconds:g} seconds in all. Look "
-                    "for the cause, or raise c.Autograder.submission_seconds and grade again."
-                )
-            if self._memory_used(kernel) > 1:
-                run.accident = "memory"
+
+            next_look, seconds = time.monotonic() + _TICK, meter.seconds()
+            self._hold_if_out_of_time(seconds)
+            processes, memory = meter.processes_and_memory()
+            if memory > self._memory or processes > PROCESSES:
+                run.stop = Stop.MEMORY if memory > self._memory else Stop.PROCESSES
                 return False
-            if _processes_started(kernel) > _MOST_PROCESSES:
-                run.accident = "processes"
-                return False
-            if seconds > self._limits.cell_seconds and not run.accident:
-                run.accident = "timeout"
+            if seconds > self._limits.cell_seconds and not run.stop:
+                run.stop = Stop.TIME
                 kernel.interrupt()
             elif seconds > self._limits.cell_seconds + _GRACE:
                 return False
 
-    def _memory_used(self, kernel: Kernel) -> float:
-        """As a share of the limit. Linux enforces it too, but not on shared memory."""
-        try:
-            process = psutil.Process(kernel.pid)
-            if process.status() == psutil.STATUS_ZOMBIE:
-                raise KernelDied
-            usage = process.memory_info()
-        except psutil.Error:
-            return 0
-        return float(max(usage.rss, getattr(usage, "data", 0) * 0.9) / self._limits.memory_bytes)
-
-    def _describe(self, accident: str) -> tuple[str, str]:
-        seconds, megabytes = self._limits.cell_seconds, self._limits.memory_bytes / 1e6
-        return {
-            "timeout": ("CellTimeoutError", f"The cell was stopped after {seconds:g} seconds."),
-            "memory": ("MemoryError", f"The cell needed over {megabytes:g} MB of memory."),
-            "processes": ("OSError", f"The cell started over {_MOST_PROCESSES} processes."),
-            "died": ("DeadKernelError", "The kernel died while running this cell."),
-        }[accident]
+    def _hold_if_out_of_time(self, cell_seconds: float) -> None:
+        if self._kernels.is_closed:
+            raise Held("Grading was stopped.")
+        if time.monotonic() > self._kernels.deadline:
+            raise Held("It ran out of time.", "Look for the cause, or allow more minutes.")
+        if cell_seconds > self._seconds_left:
+            raise Held(
+                f"It ran for over {self._limits.submission_seconds:g} seconds in all.",
+                "Look for the cause, or raise c.Autograder.submission_seconds and grade again.",
+            )
 
 
-def _processes_started(kernel: Kernel) -> int:
-    try:
-        return len(psutil.Process(kernel.pid).children(recursive=True))
-    except psutil.Error:
-        return 0
+def _report_without_probe(run: CellRun, is_ok: bool) -> None:
+    run.report = CellReport(ran=is_ok, has_probe=False)
+    if shown := next((output for output in run.outputs if "evalue" in output), None):
+        message = str(shown["evalue"])
+        lack = next((lack for lack, words in _LACKS.items() if words.search(message)), None)
+        run.error = CellError(str(shown["ename"]), message, lack=lack)
+
+
+def _hold_if_disk_is_full(run: CellRun) -> None:
+    """Libraries report it in many ways, so the disk itself is asked after any failure."""
+    is_reported = any(error.lack == Lack.DISK_SPACE for error in run.failures)
+    folder = tempfile.gettempdir()
+    if is_reported or (run.failures and shutil.disk_usage(folder).free < MB):
+        raise Held("The disk filled up while it ran.", f"Make room in {folder} and grade again.")

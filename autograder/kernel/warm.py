@@ -12,6 +12,7 @@ from contextlib import suppress
 from ..cells import Json
 from ..errors import Held
 from .inside.channel import Channel
+from .inside.probe.messages import Step
 from .policy import base_environment, font_cache, home_environment
 from .protocol import START_SECONDS, KernelDied, Message
 
@@ -41,15 +42,17 @@ class WarmProcess:
             self._control.send(json.dumps({"preload": modules}).encode())
         self._unanswered += 1
 
-    def wait_until_ready(self) -> bool:
-        """False if the imports failed, or started a thread that a fork would break."""
+    def why_unusable(self) -> str:
+        """Waits for the imports. Empty if kernels can be forked."""
         self._control.settimeout(START_SECONDS)
         try:
-            while self._unanswered and self._control.recv(16) == b"true":
+            while self._unanswered:
+                if reason := json.loads(self._control.recv(4096)):
+                    return str(reason)
                 self._unanswered -= 1
-        except OSError:
-            return False
-        return not self._unanswered
+        except (OSError, ValueError):
+            return "the warm process did not start with these versions of IPython and ipykernel"
+        return ""
 
     def fork(self, rules: Json, environment: dict[str, str]) -> "WarmKernel":
         ours, theirs = socket.socketpair()
@@ -86,10 +89,10 @@ class WarmKernel:
             self.close()
             raise Held(f"The kernel did not start ({content.get('reason', 'no reply')}).")
 
-    def execute(self, source: str, role: str) -> None:
+    def execute(self, step: Step) -> None:
         try:
             self._channel.connection.settimeout(START_SECONDS)
-            self._channel.send([source, role])
+            self._channel.send(vars(step))
         except OSError as error:
             raise KernelDied from error
 

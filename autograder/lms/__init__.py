@@ -1,1 +1,4 @@
-"""What each learning management system (LMS) writes in its grade file, and how to read it."""
+"""Learning management systems (LMSs): their downloads, grade files and feedback zips.
+
+Each file in `systems/` holds all the ways of one, as a subclass of `protocol.Lms`.
+"""

@@ -1,4 +1,4 @@
-"""Opens a download, and refuses it whole if it is too large or could reach outside itself."""
+"""Opens a download, recognises which system it is from, and sorts it into students' attempts."""
 
 import os
 import unicodedata
@@ -11,12 +11,11 @@ from pathlib import Path
 
 from ..archives import CLUTTER, File, files_in_folder, files_in_zip, within_limits
 from ..errors import CannotStart
-from .names import READERS, Claim
-from .plain import is_work, read_plain
-from .systems import BRIGHTSPACE, CANVAS, PLAIN
+from ..limits import DOWNLOAD_FILES, DOWNLOAD_MB, MB
+from .plain import PLAIN, read_plain
+from .protocol import DownloadedFile
+from .systems import SYSTEMS
 
-MAX_BYTES = 10_000_000_000
-MAX_FILES = 100_000
 _NOISE = (*CLUTTER, "~$*", ".~lock.*", "*:Zone.Identifier")
 
 
@@ -40,9 +39,9 @@ def open_download(path: Path) -> Iterator[list[File]]:
 
 
 def _accepted(path: Path, listed: Iterable[File]) -> list[File]:
-    if (files := within_limits(listed, MAX_BYTES, MAX_FILES)) is None:
+    if (files := within_limits(listed, DOWNLOAD_MB * MB, DOWNLOAD_FILES)) is None:
         raise CannotStart(
-            f"{path} holds over {MAX_BYTES // 10**9} GB or {MAX_FILES:,} files, so nothing "
+            f"{path} holds over {DOWNLOAD_MB // 1000} GB or {DOWNLOAD_FILES:,} files, so nothing "
             "was taken in. Download the class in parts, and grade each."
         )
     for file in files:
@@ -50,7 +49,7 @@ def _accepted(path: Path, listed: Iterable[File]) -> list[File]:
             fault = "is a link, which could point anywhere"
             fault = "points outside the download" if file.points_outside else fault
             raise CannotStart(
-                f"In {path}, {file.path} {fault}, so nothing was taken in. Remove it."
+                f"In {path}, {file.path} {fault}, so nothing was taken in. Take it out."
             )
         if file.is_locked:
             raise CannotStart(f"{path} is locked by a password. Unpack it, and name the folder.")
@@ -62,42 +61,40 @@ def _named_as_in_a_zip(file: File) -> File:
     return replace(file, parts=tuple(unicodedata.normalize("NFC", name) for name in names))
 
 
-Attempt = list[Claim]
+Attempt = list[DownloadedFile]
 
 
 @dataclass(frozen=True)
-class Sorted:
+class Download:
     system: str
     attempts: dict[str, list[Attempt]]  # by the system's id, oldest first
     unplaced: dict[str, str]  # why, by path
 
 
-def sort_download(files: list[File], titles: list[str]) -> Sorted:
+def sort_download(files: list[File], titles: list[str]) -> Download:
     """`titles` are the assignment's name, and then its notebooks' names."""
-    system, claims = max(
-        ((system, read(files)) for system, read in READERS.items()), key=lambda pair: len(pair[1])
-    )
+    readings = {name: lms.read_download(files) for name, lms in SYSTEMS.items()}
+    system = max(readings, key=lambda name: len(readings[name]))
     unplaced: dict[str, str] = {}
-    # A student's own name for a file can look like Canvas's by chance, but not like the others'.
-    least = sum(is_work(file.parts[-1]) for file in files) / 3 if system == CANVAS else 0
-    if len(claims) <= least:
-        system, (claims, unplaced) = PLAIN, read_plain(files, titles)
+    if found := readings[system]:
+        why_not = f"Not named as {system} names a student's file."
+        files = [file for file in files if not SYSTEMS[system].is_clutter(file)]
+    else:
+        system, why_not = PLAIN, "Not a notebook or folder named for a student."
+        found, unplaced = read_plain(files, titles)
+
     grouped: dict[str, dict[str, Attempt]] = defaultdict(lambda: defaultdict(list))
-    for claim in claims:
-        grouped[claim.lms_id][claim.time].append(claim)
+    for each in found:
+        grouped[each.lms_id][each.time].append(each)
     attempts = {}
     for lms_id, by_time in grouped.items():
-        in_order = [by_time[time] for time in sorted(by_time)]
-        if system == CANVAS and len({claim.name for claim in in_order[0]}) > 1:
-            reason = "These have one id but different names. Remove those that do not belong."
-            unplaced |= {claim.file.path: reason for claim in in_order[0]}
+        if len({each.name for each in by_time.get("", [])}) > 1:
+            reason = "These have one id but different names. Take out those that do not belong."
+            unplaced |= {each.file.path: reason for each in by_time[""]}
         else:
-            attempts[lms_id] = in_order
-    placed = {claim.file for claim in claims}
-    reason = f"Not named as {system} names a student's file."
-    if system == PLAIN:
-        reason = "Not a notebook or folder named for a student."
-    for file in files:
-        if file not in placed and not (system == BRIGHTSPACE and file.parts[-1] == "index.html"):
-            unplaced.setdefault(file.path, reason)
-    return Sorted(system, attempts, unplaced)
+            attempts[lms_id] = [by_time[time] for time in sorted(by_time)]
+
+    placed = {each.file for each in found}
+    return Download(
+        system, attempts, {f.path: why_not for f in files if f not in placed} | unplaced
+    )

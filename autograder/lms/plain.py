@@ -5,7 +5,9 @@ import re
 from collections import defaultdict
 
 from ..archives import File
-from .names import Claim
+from .protocol import DownloadedFile
+
+PLAIN = "plain"  # stored in place of a system's name
 
 _WORK = re.compile(r"(.*?)\.(?:ipynb(?:\.\w+)?|zip)", re.IGNORECASE)
 _COPY = re.compile(r"^copy of\b ?| ?\(\d+\)$|[ -]+copy ?\d*$", re.IGNORECASE)
@@ -16,7 +18,7 @@ def is_work(name: str) -> bool:
     return bool(_WORK.fullmatch(name))
 
 
-def read_plain(files: list[File], titles: list[str]) -> tuple[list[Claim], dict[str, str]]:
+def read_plain(files: list[File], titles: list[str]) -> tuple[list[DownloadedFile], dict[str, str]]:
     """The claims, and the files that could be two people's. `titles` are no part of a name."""
     work = [file for file in files if is_work(file.parts[-1])]
     wrapper = tuple(os.path.commonprefix([file.parts[:-1] for file in work]))
@@ -24,18 +26,18 @@ def read_plain(files: list[File], titles: list[str]) -> tuple[list[Claim], dict[
         wrapper = wrapper[:-1]  # it is the folder of the only student
     depth = len(wrapper)
     tops = {file.parts[: depth + 1] for file in work}
-    rivals: dict[tuple[str, str], list[Claim]] = defaultdict(list)
+    rivals: dict[tuple[str, str], list[DownloadedFile]] = defaultdict(list)
     for file in files:
         student, title = _owner(file.parts[depth:], titles)
         if student and file.parts[: depth + 1] in tops:
             top, *inside = file.parts[depth:]
             inside = inside[1:] if inside[1:] and inside[0] == titles[0] else inside
-            claim = Claim(file, student, "", tuple(inside) or (top,), label=top)
+            claim = DownloadedFile(file, student, "", tuple(inside) or (top,), label=top)
             # Only an assignment of several notebooks leaves room for several files a student.
             # abby_ps1_v2 keeps that id, unless there is an abby for it to be mistaken for.
             student = _owner((_VERSION.sub("", student), ""), titles)[0] or student
             rivals[student.casefold(), title if len(titles) > 2 else ""].append(claim)
-    claims: list[Claim] = []
+    claims: list[DownloadedFile] = []
     doubtful: dict[str, str] = {}
     for group in rivals.values():
         if len({claim.label for claim in group}) == 1:

@@ -13,8 +13,8 @@ from bs4.dammit import UnicodeDammit
 
 from ..archives import ZIP_START
 from ..errors import CannotStart
+from ..limits import GRADE_FILE_MB, MB
 
-MAX_BYTES = 50_000_000
 SEPARATORS = ",;\t|"
 _WORKBOOKS = (ZIP_START, b"\xd0\xcf\x11\xe0")
 
@@ -34,6 +34,13 @@ class Row:
             text = text[1:-1].replace('""', '"')
         return " ".join(unicodedata.normalize("NFKC", text).split())
 
+    def written_with(self, column: int, value: str, separator: str) -> list[str]:
+        """A cell that already has this value is left as it was written."""
+        cells = self.written + [""] * (column + 1 - len(self.written))
+        if value != self[column]:
+            cells[column] = f'"{value}"' if '"' in cells[column] or separator in value else value
+        return cells
+
     @property
     def values(self) -> list[str]:
         return [self[column] for column in range(len(self.written))]
@@ -47,8 +54,8 @@ class Sheet:
 
     @classmethod
     def read(cls, path: Path) -> "Sheet":
-        if path.stat().st_size > MAX_BYTES:
-            raise CannotStart(f"{path} is over {MAX_BYTES // 10**6} MB. Export fewer columns.")
+        if path.stat().st_size > GRADE_FILE_MB * MB:
+            raise CannotStart(f"{path} is over {GRADE_FILE_MB} MB. Export fewer columns.")
         content = path.read_bytes()
         if not content.strip(b"\xef\xbb\xbf\xff\xfe"):
             raise CannotStart(f"{path} is empty. Export it again.")
@@ -72,9 +79,15 @@ class Sheet:
     def changed(self, separator: str, column: int, values: dict[Row, str]) -> bytes:
         pieces, done = [], 0
         for row in sorted(values, key=lambda row: row.start):
-            cells = row.written + [""] * (column + 1 - len(row.written))
-            is_quoted = '"' in cells[column] or separator in values[row]
-            cells[column] = f'"{values[row]}"' if is_quoted else values[row]
+            cells = row.written_with(column, values[row], separator)
             pieces += [self.text[done : row.start], separator.join(cells)]
             done = row.start + len(separator.join(row.written))
-        return self.byte_order_mark + "".join([*pieces, self.text[done:]]).encode(self.encoding)
+        return self.encoded("".join([*pieces, self.text[done:]]))
+
+    def encoded(self, text: str) -> bytes:
+        return self.byte_order_mark + text.encode(self.encoding)
+
+    @property
+    def line_ending(self) -> str:
+        match = re.search(r"\r\n|\r|\n", self.text)
+        return match[0] if match else "\n"

@@ -25,6 +25,16 @@ def repairs(results: list[Result]) -> Notes:
     return [(r.who, note) for r in results for nb in r.notebooks.values() for note in nb.repairs]
 
 
+def doubts(results: list[Result]) -> Notes:
+    """Those that no one has settled yet, each with the questions that it bears on."""
+    notes = []
+    for result in results:
+        for doubt, names in by_note((q.name, q.doubt) for q in result.questions if q.doubt).items():
+            listed = ", ".join(names) if len(names) <= 4 else f"{len(names)} questions"
+            notes.append((result.who, f"[{listed}] {doubt}"))
+    return notes
+
+
 def warnings(results: list[Result]) -> Notes:
     return [(r.who, note) for r in results for nb in r.notebooks.values() for note in nb.warnings]
 

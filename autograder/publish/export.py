@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections.abc import Iterable
 from pathlib import Path
 
 from ..course.assignment import Assignment
@@ -17,17 +16,21 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell[:1] in ("\t", "\r") or cell.lstrip()[:1] in tuple("=+-@") else cell
 
 
-def grades_csv(assignment: Assignment, results: Iterable[Result]) -> bytes:
-    cells = {
-        (m.name, c.grade_id): c.points for m in assignment.masters for c in m.cells if c.points
-    }
+def grades_csv(assignment: Assignment, results: list[Result]) -> bytes:
+    with_marks = {(q.notebook, q.name) for r in results for q in r.questions if q.counts}
+    cells = [
+        (master.name, cell.grade_id)
+        for master in assignment.masters
+        for cell in master.cells
+        if cell.points or (master.name, cell.grade_id) in with_marks
+    ]
     headings = [f"{nb}/{q}" if q in _FIXED else assignment.label(nb, q) for nb, q in cells]
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow([*_FIXED, *map(as_text, headings)])
     for result in results:
         scores = {(q.notebook, q.name): q.score for q in result.questions}
-        totals = [number(result.score), number(sum(cells.values()))]
+        totals = [number(result.score), number(assignment.points)]
         marks = [number(scores.get(key)) for key in cells]
         writer.writerow([as_text(result.student), *totals, result.status, *marks])
     return text.getvalue().encode(errors="replace")

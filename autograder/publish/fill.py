@@ -1,4 +1,4 @@
-"""The LMS's own grade file, with one column filled in and every other cell as it was."""
+"""The LMS's own grade file, with one column filled in."""
 
 import math
 import re
@@ -8,6 +8,7 @@ from ..course.assignment import Assignment
 from ..errors import CannotStart
 from ..lms.grade_file import Column, GradeFile, read_number
 from ..lms.sheet import Row
+from ..lms.systems import SYSTEMS
 from ..results import Result
 from ..words import number
 from .attention import Notes
@@ -38,7 +39,8 @@ def choose_column(file: GradeFile, titles: list[str], wanted: str | None) -> Col
         if names & {_squeezed(column.title), _squeezed(column.heading)} or wanted == column.key
     ]
     if not (found or wanted) and len(file.columns) == 1:
-        found = file.columns if _could_be_ours(file, file.columns[0], titles[0]) else []
+        title = file.columns[0].title  # empty where the file is for one assignment alone
+        found = file.columns if not title or _numbers(title) & _numbers(titles[0]) else []
     if len(found) == 1:
         return found[0]
     problem = "several columns that could be" if found else "no column called"
@@ -46,16 +48,6 @@ def choose_column(file: GradeFile, titles: list[str], wanted: str | None) -> Col
     raise CannotStart(
         f"{file.path} has {problem} {wanted or titles[0]}. Name one with --column: {choices}."
     )
-
-
-def _could_be_ours(file: GradeFile, column: Column, name: str) -> bool:
-    """For a file's only column, whose title is not ours. Moodle's has no title."""
-    ours, theirs = _numbers(name), _numbers(column.title)
-    if ours and theirs:
-        return bool(ours & theirs)
-    words = [set(re.findall(r"[^\W\d_]{3,}", title.casefold())) for title in (name, column.title)]
-    has_marks = any(read_number(row[column.index]) is not None for row in file.students)
-    return not (column.title and has_marks) or bool(words[0] & words[1])
 
 
 def scale_factor(column: Column, assignment: Assignment, scale: bool | None) -> float:
@@ -83,13 +75,12 @@ def fill(
         elif result and result.score is not None:
             text, before = number(result.score * factor), read_number(old)
             filled.count += 1
-            if before != float(text):
-                values[row] = text.replace(".", file.decimal_mark)
-                if before is not None:
-                    filled.remarks.append((who, f"Replaced {old} with {values[row]}."))
+            values[row] = old if before == float(text) else text.replace(".", file.decimal_mark)
+            if before not in (None, float(text)):
+                filled.remarks.append((who, f"Replaced {old} with {values[row]}."))
             if column.maximum and float(text) > column.maximum:
                 filled.remarks.append((who, f"Over the maximum: {file.system} may not take it."))
-    filled.content = file.sheet.changed(file.separator, column.index, values)
+    filled.content = SYSTEMS[file.system].upload(file, column.index, values)
     return filled
 
 
@@ -102,8 +93,8 @@ def _why_kept(
         return "Missing: no work was handed in."
     if result.student in resubmitted:
         return "Handed in again after your download. Download and grade again."
-    if file.cell(row, "editable").casefold() in ("no", "nein"):
-        return "The grade is locked in Moodle."
+    if SYSTEMS[file.system].is_locked(file, row):
+        return f"The grade is locked in {file.system}."
     return _WAITING.get(result.status, "")
 
 

@@ -1,7 +1,6 @@
 """One page on the whole class: how it did, what to reteach, and who needs attention."""
 
 import math
-import re
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -12,9 +11,6 @@ from ..words import number
 from . import attention
 from .markup import TEMPLATES
 
-_NAMED = re.compile(r"(?:^|: )It looks as if (.+?)\.?$", re.MULTILINE)
-_HINT = re.compile(r"^Hint: (.+)", re.MULTILINE)
-_VALUE = re.compile(r"(?<= returned ).*")
 _BANDS = 10
 
 
@@ -68,19 +64,11 @@ def common_mistakes(assignment: Assignment, results: list[Result]) -> list[Mista
     found: dict[tuple[str, str], Mistake] = {}
     for result in results:
         for question in result.questions:
-            text, label = (
-                question.explanation.strip(),
-                assignment.label(question.notebook, question.name),
-            )
-            if not (text and question.points and question.outcome in ("part", "wrong")):
-                continue
-            named, hint = _NAMED.search(text), _HINT.search(text)
-            first_line = text.splitlines()[0]
-            if first_line.startswith("Not yet: "):  # each student's wrong value is different
-                first_line = _VALUE.sub("something else.", first_line.removeprefix("Not yet: "))
-            name = named[1] if named else first_line[:300]
-            mistake = Mistake(label, name, bool(named), hint[1] if hint else "")
-            found.setdefault((label, name), mistake).students.append(result.who)
+            verdict, label = question.verdict, assignment.label(question.notebook, question.name)
+            if verdict.text and question.points and question.outcome in ("part", "wrong"):
+                name = verdict.mistake or (verdict.gist or verdict.text).partition("\n")[0][:300]
+                mistake = Mistake(label, name, bool(verdict.mistake), verdict.hint)
+                found.setdefault((label, name), mistake).students.append(result.who)
     return sorted(found.values(), key=lambda mistake: -len(mistake.students))
 
 
@@ -115,13 +103,14 @@ def _concerns(
     ]
     waiting = (r for r in results if r.status == "needs-manual")
     to_mark = [(result.who, _to_mark(assignment, result)) for result in waiting]
-    low = [(r.who, note) for r in sorted(results, key=_earned) if (note := _struggle(r))]
+    lowest_first = sorted(results, key=lambda result: result.score or 0)
+    low = [(r.who, note) for r in lowest_first if (note := _struggle(r, assignment.points))]
     return [
         ("Held, with no mark", attention.holds(results), True),
         ("Files that went to no student", list(unplaced.items()), True),
         ("Missing", missing, True),
         ("Under half marks", low, True),
-        ("Worth a look", attention.warnings(results), True),
+        ("Worth a look", attention.doubts(results) + attention.warnings(results), True),
         ("May be late", attention.late_doubts(results), False),
         ("Late", attention.late_work(results), False),
         ("Waiting for your marking", to_mark, False),
@@ -134,18 +123,16 @@ def _to_mark(assignment: Assignment, result: Result) -> str:
     return f"Mark {', '.join(labels)}."
 
 
-def _earned(result: Result) -> float:
-    return sum(question.score or 0 for question in result.questions)
-
-
-def _struggle(result: Result) -> str:
-    """Judged before any late penalty, and only on what has been marked."""
-    marked = [question for question in result.questions if question.outcome != "unmarked"]
-    earned, points = sum(q.score or 0 for q in marked), sum(q.points for q in marked)
-    if earned >= points / 2:
+def _struggle(result: Result, points: float) -> str:
+    """Judged on what has been marked, and given as the total that the export has."""
+    unmarked = sum(question.points for question in result.questions if question.score is None)
+    if result.score is None or result.score >= (points - unmarked) / 2:
         return ""
-    blank = sum(question.outcome == "blank" for question in marked)
-    so_far = " marked so far" if result.status == "needs-manual" else ""
-    return f"{number(earned)} of {number(points)}{so_far}" + (
-        f", with {blank} not attempted." if blank else "."
-    )
+    blank = sum(q.outcome == "blank" and q.counts for q in result.questions)
+    remarks = {
+        f"{number(unmarked)} still to be marked": unmarked,
+        f"{number(result.penalty)} off for lateness": result.penalty,
+        f"{blank} not attempted": blank,
+    }
+    said = " and ".join(remark for remark, amount in remarks.items() if amount)
+    return f"{number(result.score)} of {number(points)}" + (f", with {said}." if said else ".")

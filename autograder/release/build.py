@@ -11,11 +11,11 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 
-from ..course.assignment import Assignment, NotBuilt, load_assignment
+from ..course.assignment import Assignment, NotBuilt, ReleaseLost, load_assignment
 from ..course.folder import QUIET_LOG, Course
 from ..errors import CannotStart
 from ..files import remove_folder, replacing_folder, write_files
-from ..gradebook.backup import back_up
+from ..gradebook.backup import back_up_before_build, has_gradebook, refuse_if_marks_are_lost
 from ..gradebook.questions import Changes, register
 from ..words import command, count
 from .generate import generate
@@ -42,23 +42,24 @@ class WouldDropMarks(CannotStart):
 
 def build(course: Course, name: str, drop_marks: bool = False) -> Built:
     """Raises Refused or WouldDropMarks, having changed nothing."""
+    refuse_if_marks_are_lost(course, name)
     settings = _nbgrader_settings(course, name)
     with chdir(course.root):
         settings.run_pre_convert_hook()
     copy_shared_files(course, name)
     with TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True) as scratch:
         draft = Path(scratch, "new")
-        editions = generate(course, name, draft)
+        notebooks = generate(course, name, draft)
         with course.gradebook() as gradebook:
             if not settings.create_assignment:
                 _require_listed(gradebook, name)
-            changes, backup = register(gradebook, name, editions), None
+            changes, backup = register(gradebook, name, notebooks), None
             if changes.losses and not drop_marks:
                 raise WouldDropMarks(name, changes.losses)
             if changes:
                 gradebook.db.rollback()  # a large change locks out the reader that makes the copy
-                backup = back_up(gradebook.engine, course.root)
-                register(gradebook, name, editions)
+                backup = back_up_before_build(gradebook.engine, course.root)
+                register(gradebook, name, notebooks)
             _publish(draft, course.release(name), gradebook.db.commit)
     settings.set_permissions(name, ".")
     with chdir(course.root):
@@ -102,17 +103,27 @@ def _replace(folder: Path, content: Path) -> None:
         shutil.copytree(content, new, symlinks=True, dirs_exist_ok=True)
 
 
-def built_assignment(course: Course, name: str) -> Assignment:
-    """The assignment, built first if need be: a fresh clone has no gradebook."""
-    copy_shared_files(course, name)
-    with course.gradebook() as gradebook:
-        try:
-            return load_assignment(course, gradebook, name)
-        except NotBuilt:
-            pass
-    build(course, name)
+def recorded_assignment(course: Course, name: str) -> Assignment:
+    """As it was last built. This changes nothing."""
+    refuse_if_marks_are_lost(course, name)
+    if not has_gradebook(course):
+        raise NotBuilt(name)
     with course.gradebook() as gradebook:
         return load_assignment(course, gradebook, name)
+
+
+def built_assignment(course: Course, name: str) -> Assignment:
+    """Built first if need be, as in a fresh clone, unless that could change marks already given."""
+    copy_shared_files(course, name)
+    try:
+        return recorded_assignment(course, name)
+    except NotBuilt:
+        pass
+    except ReleaseLost:
+        if course.names_in(course.autograded("\0", name)):
+            raise
+    build(course, name)
+    return recorded_assignment(course, name)
 
 
 def refresh(course: Course, name: str, fresh: Path) -> Built | None:

@@ -3,8 +3,9 @@
 import copy
 import hashlib
 import os
+import shutil
+import tempfile
 import warnings
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -18,18 +19,11 @@ from traitlets import import_item
 
 from ..cells import Cell, Json
 from ..course.assignment import read_cells
-from ..course.folder import ANSWERS_FILE, QUIET_LOG, Course
+from ..course.folder import QUIET_LOG, Course
+from ..gradebook.questions import NotebookWithTests
 from .findings import Finding, Refused
 from .proofread import header_and_footer, proofread
 from .withhold import withhold
-
-
-@dataclass(frozen=True)
-class Edition:
-    """A notebook as the gradebook records it: with hidden tests, and without solutions."""
-
-    kernelspec: Json
-    cells: list[Cell]
 
 
 class Generate(GenerateAssignment):  # type: ignore[misc]
@@ -38,11 +32,11 @@ class Generate(GenerateAssignment):  # type: ignore[misc]
         config.Exporter.optimistic_validation = True  # once a notebook, not once a step
         directory = CourseDirectory(config=config, log=QUIET_LOG)
         directory.root, directory.assignment_id = str(course.root), name
-        directory.notebook_id, directory.ignore = "*", [*directory.ignore, ANSWERS_FILE]
+        directory.notebook_id = "*"
         super().__init__(coursedir=directory, config=config, log=QUIET_LOG)
         self.force = self.no_database = True
         self.pre_convert_hook = self.post_convert_hook = None  # `build` calls these itself
-        self.editions: dict[str, Edition] = {}
+        self.notebooks_with_tests: dict[str, NotebookWithTests] = {}
         self.failure: Finding | None = None
         self._course, self._destination = course, destination
         self._own_ids: set[str] = set()
@@ -59,6 +53,22 @@ class Generate(GenerateAssignment):  # type: ignore[misc]
     def _format_dest(self, assignment_id: str, student_id: str, escape: bool = False) -> str:
         return str(self._destination)
 
+    def init_notebooks(self) -> None:
+        """nbgrader finds them by a pattern, in which square brackets would mean something."""
+        name = self.coursedir.assignment_id
+        folder = self._format_source(name, ".")  # as it spells the path, which it parses later
+        notebooks = self._course.notebooks(name)
+        self.assignments = {folder: [os.path.join(folder, path.name) for path in notebooks]}
+
+    def init_assignment(self, assignment_id: str, student_id: str) -> None:
+        for path in self._course.support_files(assignment_id):
+            copied = self._destination / path.relative_to(self._course.source(assignment_id))
+            copied.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, copied)
+
+    def set_permissions(self, assignment_id: str, student_id: str) -> None:
+        """`build` does this once the release is in place."""
+
     def convert_single_notebook(self, notebook_filename: str) -> None:
         path = Path(notebook_filename)
         parts = (path, *header_and_footer(self._course))
@@ -74,7 +84,9 @@ class Generate(GenerateAssignment):  # type: ignore[misc]
     def _take_note(self, nb: NotebookNode, resources: Json) -> tuple[NotebookNode, Json]:
         cells = [Cell.from_json(cell) for cell in nb.cells]
         name = resources["nbgrader"]["notebook"]
-        self.editions[name] = Edition(dict(nb.metadata.get("kernelspec", {})), cells)
+        self.notebooks_with_tests[name] = NotebookWithTests(
+            dict(nb.metadata.get("kernelspec", {})), cells
+        )
         return nb, resources
 
     def _tidy(self, nb: NotebookNode, resources: Json) -> tuple[NotebookNode, Json]:
@@ -100,7 +112,7 @@ class Generate(GenerateAssignment):  # type: ignore[misc]
         return nb, resources
 
 
-def generate(course: Course, name: str, destination: Path) -> dict[str, Edition]:
+def generate(course: Course, name: str, destination: Path) -> dict[str, NotebookWithTests]:
     """Raises Refused if the release would leak, or cannot be made."""
     if findings := proofread(course, name):
         raise Refused(name, findings)
@@ -111,11 +123,12 @@ def generate(course: Course, name: str, destination: Path) -> dict[str, Edition]
             warnings.simplefilter("ignore")
             converter.start()
     except Exception as error:
-        folder = course.show(course.source(name))
-        other = Finding(folder, "", "Its files could not be copied.", "Check them and the disk.")
+        folder, scratch = course.show(course.source(name)), tempfile.gettempdir()
+        cure = f"See that they can be read, and that {scratch} has room."
+        other = Finding(folder, "", "Its files could not be copied.", cure)
         raise Refused(name, [converter.failure or other]) from error
     withhold(course, name, destination)
-    return converter.editions
+    return converter.notebooks_with_tests
 
 
 def _is_a(step: Any, kinds: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -90,9 +90,21 @@ def course_markers(config: Config) -> tuple[Markers, Markers, Markers]:
     )
 
 
-def marker_faults(cell: Cell, kinds: tuple[Markers, ...]) -> list[Fault]:
+def marker_faults(cell: Cell, kinds: tuple[Markers, Markers, Markers]) -> list[Fault]:
     # A misspelt marker also leaves its partner unpaired, which would say the same thing twice.
-    return list(_misspelt(cell, kinds)) or [f for kind in kinds for f in _misplaced(cell, kind)]
+    if misspelt := list(_misspelt(cell, kinds)):
+        return misspelt
+    solution, *others = kinds
+    if cell.is_answer and solution.begin not in cell.source:
+        return []  # none of the cell is released
+    lines = cell.source.split("\n")
+    for number in solution.inside(cell):
+        lines[number] = ""
+    released = replace(cell, source="\n".join(lines))
+    return [
+        *_misplaced(cell, solution),
+        *(f for kind in others for f in _misplaced(released, kind)),
+    ]
 
 
 def _misspelt(cell: Cell, kinds: tuple[Markers, ...]) -> Iterator[Fault]:
@@ -110,14 +122,15 @@ def _misspelt(cell: Cell, kinds: tuple[Markers, ...]) -> Iterator[Fault]:
 
 def _misplaced(cell: Cell, kind: Markers) -> Iterator[Fault]:
     lines = cell.source.split("\n")
-    opened = 0
+    opened, previous = 0, ""
     for number, line in enumerate(lines, 1):
+        is_repeated, previous = kind.end in previous, line if line.strip() else previous
         if kind.begin in line:
             if opened:
                 break
             opened = number
         elif kind.end in line:
-            if not opened:
+            if not (opened or is_repeated):
                 yield (
                     f"{kind.end} on line {number} has no {kind.begin} before it.",
                     f"Put {kind.begin} on a line above what students must not see.",
@@ -136,8 +149,7 @@ def _misplaced(cell: Cell, kind: Markers) -> Iterator[Fault]:
         )
     elif kind.begin in cell.source and not any(lines[n].strip() for n in kind.inside(cell)):
         after = cell.source.rpartition(kind.end)[2].partition("\n")[2]
-        # An empty pair at the end of a written answer or a test hides nothing and shows nothing.
-        if after.strip() or (cell.is_answer and cell.kind == "code"):
+        if after.strip():  # which was probably meant to be between them
             yield (
                 f"There is nothing between {kind.begin} and {kind.end}.",
                 "Move the markers around what students must not see, or remove them.",

@@ -48,4 +48,4 @@ def lost_originals(course: Course, name: str) -> Iterator[Finding]:
 
 def _receipts(course: Course, name: str) -> Path:
     """An empty file for each copy that we made, so that no file of the instructor's is removed."""
-    return course.root / ".autograder" / "copied" / name
+    return course.own_folder / "copied" / name

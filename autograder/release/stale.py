@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from nbgrader.utils import find_all_files
-
 from ..archives import CLUTTER
 from ..cells import Cell, Json
 from ..course.folder import Course
+from ..files import files_in
 from ..words import command
 from .findings import Finding, cell_place
 
@@ -45,12 +44,12 @@ def orphans(course: Course) -> Iterator[Finding]:
             ):
                 problem = "It has no source, so it is stale."
                 yield Finding(
-                    course.show(folder), "", problem, "Delete it, or put its source back."
+                    course.show(folder), "", problem, "Put its source back, or move it away."
                 )
 
 
 def files_under(folder: Path) -> set[Path]:
-    return {Path(path).relative_to(folder) for path in find_all_files(str(folder), list(CLUTTER))}
+    return {path.relative_to(folder) for path in files_in(folder, CLUTTER)}
 
 
 def _content(path: Path) -> bytes:

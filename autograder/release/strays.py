@@ -20,7 +20,7 @@ _SHORTEST_SECRET = {"code": 16, "markdown": 40}  # letters; less could turn up b
 _COPY_WORD = re.compile(r"copy|backup|bak\b|checkpoint|old\b|orig|draft|untitled|solution", re.I)
 _TELLING_NAME = re.compile(r"solution|soln|answers|answer.?key|mark.?scheme", re.I)
 _KNOWN_ANSWER = re.compile(r"\[\[(?:right|wrong)\]\].{0,2000}?question=")
-_MOVE = "Move it out of the assignment's folder, or delete it."
+_MOVE = "Move it out of the assignment's folder."
 
 Secret = tuple[str, list[str]]  # what it is, and the pieces of text that make it up
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..course.assignment import read_cells
 from ..course.folder import Course
-from ..course.imports import is_named_in
+from ..course.imports import reached_from
 from .markers import course_markers
 
 _TEXT = (".py", ".md", ".txt", ".rst", ".sh", ".toml", ".yml", ".yaml")
@@ -43,12 +43,7 @@ def _modules_of_hidden_tests(course: Course, name: str) -> set[Path]:
 
 
 def _reached_from(text: str, files: set[Path]) -> set[Path]:
-    """The files that the text names, those that they name, and so on."""
-    reached: set[Path] = set()
-    while new := {path for path in files if path not in reached and is_named_in(text, path)}:
-        reached |= new
-        text = "\n".join(map(_text, new))
-    return reached
+    return reached_from(text, {path: _text(path) for path in files})
 
 
 def _text(path: Path) -> str:

@@ -66,7 +66,11 @@ def arrange(master: Master, pieces: list[Piece], notes: list[str]) -> Restored:
     _note("Put {} back in order.", [master.cells[slot] for slot in moved], notes)
     lost = [cell for slot, cell in enumerate(master.cells) if slot not in filled and cell.lines]
     _note("Put back {}, which had been deleted.", [c for c in lost if not c.is_answer], notes)
-    _note("Found no cell for {}, so left it empty.", [c for c in lost if c.is_answer], notes)
+    _note(
+        "Found no cell for {}, so left it empty.",
+        [c for c in lost if c.is_answer],
+        notes,
+    )
     return Restored(tuple(cells), tuple(dict.fromkeys(notes)), likeness)
 
 

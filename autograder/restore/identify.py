@@ -16,10 +16,19 @@ Likeness = Callable[[int, Cell], float]
 def label_by_metadata(master: Master, submitted: list[Cell]) -> list[Piece]:
     by_grade_id = {cell.grade_id: slot for slot, cell in enumerate(master.cells) if cell.grade_id}
     by_id = {cell.id: slot for slot, cell in enumerate(master.cells) if cell.id}
+    if _was_renumbered(master, submitted):
+        by_id = {}
     return [
         Piece(cell, by_grade_id.get(cell.grade_id, None if cell.grade_id else by_id.get(cell.id)))
         for cell in submitted
     ]
+
+
+def _was_renumbered(master: Master, submitted: list[Cell]) -> bool:
+    """Some tools call the cells cell-0, cell-1 and so on, which may be the ids of other cells."""
+    owners = {cell.lines: cell.id for cell in master.cells if cell.lines and not cell.is_answer}
+    known = [cell for cell in submitted if cell.lines in owners]
+    return 2 * sum(cell.id == owners[cell.lines] for cell in known) < len(known)
 
 
 def identify(master: Master, pieces: list[Piece], notes: list[str]) -> None:
@@ -27,6 +36,7 @@ def identify(master: Master, pieces: list[Piece], notes: list[str]) -> None:
     _release_reused_copies(master, pieces)
     before = {piece.slot for piece in pieces}
     _match_unique_text(master, pieces)
+    before |= _take_copies_as_other_answers(master, pieces, notes)
     for slots, free in _gaps(master, pieces):
         _align(slots, free, partial(_by_content, master))
     for slot in _missing(master, pieces):  # moved as well as stripped
@@ -59,6 +69,45 @@ def _release_reused_copies(master: Master, pieces: list[Piece]) -> None:
             for piece in group:
                 if piece is not closest and shares[piece] < 1:
                     piece.slot = None
+
+
+def _take_copies_as_other_answers(
+    master: Master, pieces: list[Piece], notes: list[str]
+) -> set[int]:
+    """An edited copy of one answer's cell, where another answer belongs and none was given."""
+    answers = {p: p.slot for p in pieces if p.slot is not None and master.cells[p.slot].is_answer}
+    if len(set(answers.values())) == len(answers):
+        return set()
+    work = {
+        p: slot for p, slot in answers.items() if p.cell.lines not in ((), master.cells[slot].lines)
+    }
+    fixed = [piece for piece in pieces if piece not in answers]
+    places = {pieces.index(piece): piece.slot or 0 for piece in in_order(master.cells, fixed)}
+
+    taken: set[int] = set()
+    for copy, own in work.items():
+        position = pieces.index(copy)
+        low = max((slot for at, slot in places.items() if at < position), default=-1)
+        high = min(
+            (slot for at, slot in places.items() if at > position), default=len(master.cells)
+        )
+        twins = {
+            other.cell.lines for other in answers if answers[other] == own and other is not copy
+        }
+        if low < own < high or not twins or copy.cell.lines in twins:
+            continue
+        for slot in range(low + 1, high):
+            wanted, asked = master.cells[slot], defined_names(master.cells[slot].source)
+            is_free = wanted.is_answer and slot not in {*work.values(), *taken}
+            fits = wanted.kind == copy.cell.kind and (
+                not asked or asked & defined_names(copy.cell.source)
+            )
+            if is_free and fits:
+                copy.slot = slot
+                taken.add(slot)
+                notes.append(f"Took a copy of {master.cells[own].grade_id} as {wanted.grade_id}.")
+                break
+    return taken
 
 
 def _match_unique_text(master: Master, pieces: list[Piece]) -> None:

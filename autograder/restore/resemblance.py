@@ -1,5 +1,6 @@
 """Whether a notebook is this assignment at all."""
 
+from ..cells import Cell
 from ..course.assignment import Master
 from .pieces import Piece, defined_names, share_from
 
@@ -24,7 +25,16 @@ def resemblance(master: Master, pieces: list[Piece]) -> float:
         return 0
     if _is_a_namesake(master, pieces, known):
         return 0
-    return len(known) / (len(master.cells) + foreign) if master.cells else 0
+    # Two weeks' notebooks can differ by only a few words.
+    intact = {
+        p.slot for p in pieces if p.slot in known and _is_intact(master.cells[p.slot], p.cell)
+    }
+    share = len(intact) + 0.9 * len(known - intact)
+    return share / (len(master.cells) + foreign) if master.cells else 0
+
+
+def _is_intact(original: Cell, cell: Cell) -> bool:
+    return original.is_answer or original.lines == cell.lines
 
 
 def _is_a_namesake(master: Master, pieces: list[Piece], known: set[int]) -> bool:

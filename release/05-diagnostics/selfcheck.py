@@ -70,7 +70,6 @@ class Key(types.SimpleNamespace):
         return self.helper(function)
 
 
-_key = Key()
 _tests: dict[str, Function] = {}
 
 
@@ -85,7 +84,7 @@ class Check:
     def hidden(self) -> Key:
         """From here on, messages quote no data and no result."""
         self.is_hidden = True
-        return _key
+        return _key_in(self.notebook)
 
     def lookup(self, name: str) -> Any:
         if name not in self.notebook:
@@ -229,8 +228,15 @@ class Check:
         return NotYet(problem)
 
 
-def answer_key(fill: Callable[[Key], None]) -> None:
-    _isolated(fill)(_key)
+def answer_key(fill: Callable[[Key], None]) -> Key:
+    """The key stays in the notebook, where the grader keeps it from the student's cells."""
+    key = Key()
+    _isolated(fill)(key)
+    return key
+
+
+def _key_in(notebook: dict[str, Any]) -> Key:
+    return next((value for value in notebook.values() if type(value) is Key), Key())
 
 
 def question(name: str) -> Callable[[Function], None]:
@@ -239,7 +245,11 @@ def question(name: str) -> Callable[[Function], None]:
     def run(test: Function) -> None:
         notebook = test.__globals__
         _tests[name] = _isolated(test)
-        failure = _grade(name, notebook) if _key.oracles else _advise(name, notebook)
+        if _key_in(notebook).oracles:
+            failure = _grade(name, notebook)
+            del _tests[name]  # it has a hidden part
+        else:
+            failure = _advise(name, notebook)
         if failure:
             raise failure from None
         print(f"Right: {name} passes this check. Grading will also try it on other data.")
@@ -268,7 +278,8 @@ def _advise(name: str, notebook: dict[str, Any]) -> NotYet | None:
 def _grade(name: str, notebook: dict[str, Any]) -> NotYet | None:
     """One slip costs one question: an answer may lean on right versions of earlier ones."""
     used = _names_used(notebook.get(name), notebook)
-    stand_ins = {n: _key.oracles[n] for n in _before(name, _key.oracles) if n in used}
+    oracles = _key_in(notebook).oracles
+    stand_ins = {n: oracles[n] for n in _before(name, oracles) if n in used}
     stand_ins |= _covered_names(used, notebook)
     with _replaced(notebook, stand_ins):
         failure = _attempt(name, notebook)

@@ -13,8 +13,8 @@ def prepare(shell: Any) -> None:
     pyplot.draw_all = _settle_layouts
     shell.find_line_magic("matplotlib")
     find_gui_and_backend("inline")
-    _fill_caches()
     _lay_out_once()
+    _fill_caches()  # which also proves that the patches work
 
 
 def _settle_layouts(force: bool = False) -> None:

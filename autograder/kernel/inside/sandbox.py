@@ -8,7 +8,6 @@ import ctypes
 import json
 import os
 import resource
-import signal
 import sys
 from contextlib import suppress
 from functools import cache
@@ -23,7 +22,6 @@ from . import mounts, syscalls
 _READ_FILE = AccessFS.READ_FILE | AccessFS.EXECUTE
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 _OWN = ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK | AccessFS.IOCTL_DEV)
-_PR_SET_PDEATHSIG = 1
 _CAPABILITY_VERSION = 0x20080522
 
 
@@ -40,26 +38,28 @@ def why_unavailable() -> str:
 def prepare() -> None:
     """Do once, before forking, what `enter` would otherwise do in every kernel."""
     if not why_unavailable():
-        mounts.available()
+        mounts.can_hide_processes()
 
 
 def enter(rules: dict[str, Any]) -> None:
-    _limit_resources(rules)
+    _limit_resources(rules["limits"])
     if rules["confined"]:
-        has_mounts = mounts.available()
+        has_mounts, has_own_proc = mounts.available(), mounts.can_hide_processes()
         if has_mounts:
             mounts.make_private(rules["writable"])
-        _restrict_files(rules, has_mounts)
+        if has_own_proc:
+            mounts.hide_other_processes()
+        _restrict_files(rules, has_mounts, has_own_proc)
         _drop_capabilities()
         syscalls.restrict(landlockpy.abi_version(), rules["network"], has_mounts)
     os.chdir(rules["folder"])
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    mounts.end_with_parent()
 
 
-def _limit_resources(rules: dict[str, Any]) -> None:
+def _limit_resources(limits: dict[str, Any]) -> None:
     for limit, wanted in (
-        (resource.RLIMIT_DATA, rules["memory"]),
-        (resource.RLIMIT_FSIZE, rules["file_size"]),
+        (resource.RLIMIT_DATA, limits["memory_mb"] * 1_000_000),
+        (resource.RLIMIT_FSIZE, limits["file_mb"] * 1_000_000),
         (resource.RLIMIT_CORE, 0),
     ):
         with suppress(ValueError):  # the system's own limit is lower already
@@ -68,12 +68,12 @@ def _limit_resources(rules: dict[str, Any]) -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
 
 
-def _restrict_files(rules: dict[str, Any], has_mounts: bool) -> None:
+def _restrict_files(rules: dict[str, Any], has_mounts: bool, has_own_proc: bool) -> None:
     grants = [
         (rules["folders"], _READ_FILE | AccessFS.READ_DIR),
         (rules["files"], _READ_FILE),
         (rules["listable"], AccessFS.READ_DIR),
-        (["/proc/self"], AccessFS.READ_FILE | AccessFS.READ_DIR),
+        (["/proc" if has_own_proc else "/proc/self"], AccessFS.READ_FILE | AccessFS.READ_DIR),
         (_DEVICES, AccessFS.READ_FILE | AccessFS.WRITE_FILE),
         ([rules["writable"], *(["/dev/shm"] if has_mounts else [])], _OWN),
     ]

@@ -22,7 +22,8 @@ from jupyter_client.session import Session
 from traitlets.config import Config
 
 from .channel import Channel
-from .probe import MAX_PRINTED, Probe
+from .probe.messages import MAX_PRINTED
+from .probe.watcher import Probe
 
 
 class Outbox:
@@ -137,11 +138,11 @@ class WarmShell:
             os.dup2(low_level.fileno(), 2)
             self.outbox.send("ready", {})
             while True:
-                source, role = channel.receive()
-                self.probe.begin(role)
+                step = channel.receive()
+                self.probe.begin(step)
                 with suppress(KeyboardInterrupt):
                     signal.signal(signal.SIGINT, signal.default_int_handler)
-                    await self._run(source)
+                    await self._run(step["source"])
                 signal.signal(signal.SIGINT, signal.SIG_IGN)
                 if text := os.pread(low_level.fileno(), MAX_PRINTED, 0):
                     self.outbox.write("stdout", text.decode(errors="replace"))

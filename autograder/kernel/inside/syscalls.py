@@ -1,4 +1,4 @@
-"""The system calls that reach outside the box without touching a file."""
+"""The system calls that reach outside the sandbox without touching a file."""
 
 import errno
 import fcntl
@@ -42,6 +42,7 @@ def restrict(landlock_version: int, network: bool, has_mounts: bool) -> None:
     for name in _SHARED_WITH_OTHERS:
         refuse(name)
     refuse("prlimit64", Arg(0, NE, 0))
+    refuse("kill", Arg(0, MASKED_EQ, _INT, 0))  # the whole group, which has our own process in it
     # These appear to work, so that ZeroMQ, subprocess and shutil.copy do. Staying in one process
     # group is what lets the grader end everything that the kernel started.
     for call in ("setsid", "setpgid", *_SCHEDULING, *(() if has_mounts else _FILE_METADATA)):

@@ -53,20 +53,22 @@ def main() -> None:
         os._exit(0)
 
 
-def _preload(shell: WarmShell, modules: list[str]) -> bool:
-    """Import what can be imported, and say whether it is still safe to fork."""
+def _preload(shell: WarmShell, modules: list[str]) -> str:
+    """Import what can be imported. Returns why it is no longer safe to fork, if it is not."""
     gc.disable()
     could_draw = "matplotlib.pyplot" in sys.modules
     for name in modules:
         with suppress(Exception, SystemExit):
             importlib.import_module(name)
     if not could_draw and "matplotlib.pyplot" in sys.modules:
-        with suppress(Exception):
+        try:
             plotting.prepare(shell.shell)
+        except Exception as error:  # it leans on private parts, and may now be half done
+            return f"this version of matplotlib cannot be prepared ({error!r})"
     sandbox.prepare()
     gc.freeze()  # or each fork's first collection would copy every page
     gc.enable()
-    return threading.active_count() == 1
+    return "" if threading.active_count() == 1 else "a library starts a thread as it is imported"
 
 
 def _become_kernel(shell: WarmShell, channel: Channel, request: dict[str, Any]) -> NoReturn:

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
-from ...cells import Cell, Json, notebook_json
+from ...cells import FEEDBACK_CELL, NEXT_NOTEBOOK, Cell, Json, notebook_json
 from ...course.assignment import Assignment
 from ...course.folder import Course
 from ...results import Question, Result
@@ -15,6 +14,8 @@ from .shown import Shown, shown_cells
 def feedback_notebook(course: Course, assignment: Assignment, result: Result) -> bytes:
     cells = [_markdown(_summary(assignment, result))]
     for master in assignment.masters:
+        if master is not assignment.masters[0]:
+            cells.append(Cell("markdown", f"{NEXT_NOTEBOOK}\n\n# {master.name}").to_json())
         for shown in shown_cells(course, assignment, master, result):
             cells += _annotated(shown)
     kernelspec = assignment.masters[0].kernelspec
@@ -31,7 +32,7 @@ def _summary(assignment: Assignment, result: Result) -> str:
     if result.penalty:
         lines.append(f"A late penalty of {number(result.penalty)} has been taken off.\n")
     lines += ["| Question | Mark |", "| --- | --- |"]
-    questions = (question for question in result.questions if question.points)
+    questions = (question for question in result.questions if question.counts)
     lines += [f"| `{assignment.label(q.notebook, q.name)}` | {_mark(q)} |" for q in questions]
     if repairs := [repair for notebook in result.notebooks.values() for repair in notebook.repairs]:
         lines += ["\nWhat we did in order to grade your notebook:", _quoted("\n".join(repairs))]
@@ -39,7 +40,7 @@ def _summary(assignment: Assignment, result: Result) -> str:
 
 
 def _annotated(shown: Shown) -> Iterator[Json]:
-    yield replace(shown.cell, nbgrader={}).to_json(shown.outputs)
+    yield shown.cell.to_json(shown.outputs)
     if question := shown.question:
         reason = _quoted(question.why_lost) if question.why_lost else ""
         yield _markdown(f"### Mark for `{question.name}`: {_mark(question)}\n{reason}")
@@ -60,4 +61,4 @@ def _quoted(text: str) -> str:
 
 
 def _markdown(source: str) -> Json:
-    return Cell("markdown", source).to_json()
+    return Cell("markdown", f"{FEEDBACK_CELL}\n\n{source}").to_json()

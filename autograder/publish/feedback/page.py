@@ -66,7 +66,7 @@ def feedback_page(course: Course, assignment: Assignment, master: Master, result
         else f"{assignment.name}: {master.name}",
         student=result.student,
         marks=marks,
-        questions=[question for question in marks.questions if question.points],
+        questions=[question for question in marks.questions if question.counts],
         blocks=blocks,
         code_style=markup.CODE_STYLE,
     )

@@ -23,7 +23,7 @@ def shown_cells(
 ) -> Iterator[Shown]:
     """Locked cells are as released, so that no hidden test or mark scheme gets out."""
     marks, reveal = result.notebooks[master.name], course.settings.reveal_tests
-    questions = {question.name: question for question in marks.questions if question.points}
+    questions = {question.name: question for question in marks.questions if question.counts}
     path = course.autograded(result.student, assignment.name) / f"{master.name}.ipynb"
     if path.parent.exists() and not path.exists():  # it was not handed in
         return

@@ -1,0 +1,106 @@
+"""Describes an error: where it arose, and whether this machine could be its cause."""
+
+import errno
+import io
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from types import FrameType, TracebackType
+
+from .messages import CellError, Lack, Role
+
+_BY_ERRNO = {
+    errno.ENOENT: Lack.FILE,
+    errno.ENOTDIR: Lack.FILE,
+    errno.EACCES: Lack.PERMISSION,
+    errno.EROFS: Lack.PERMISSION,
+    errno.ENOSPC: Lack.DISK_SPACE,
+    errno.EDQUOT: Lack.DISK_SPACE,
+    errno.EFBIG: Lack.FILE_SIZE,
+}
+_SAME_ANYWHERE = (FileExistsError, IsADirectoryError, io.UnsupportedOperation)
+# By name, since these libraries may not be installed.
+_FROM_THE_SYSTEM = {
+    *("BrokenExecutor", "CalledProcessError", "NoSuchProcess", "AccessDenied", "TclError"),
+    *("UsageError", "ExecutableNotFound"),
+}
+_SAYS_THE_SYSTEM = re.compile(
+    r"unable to open database|disk I/O|readonly database|can't start new thread"
+    r"|was removed in|has been removed|was a deprecated alias|is not a valid.* backend"
+)
+
+
+class Authors(dict[str, Role]):
+    """Whose each cell's code is, by the file name that IPython compiled it under."""
+
+    def frames(self, trace: TracebackType | None) -> traceback.StackSummary:
+        frames = traceback.walk_tb(trace)
+        return traceback.StackSummary.extract(f for f in frames if f[0].f_code.co_filename in self)
+
+    def test_is_running(self) -> list[FrameType]:
+        """The stack, innermost first, if a test got here without the student's code."""
+        frames = [frame for frame, _ in traceback.walk_stack(sys._getframe(1))]
+        roles = {self.get(frame.f_code.co_filename) for frame in frames}
+        return frames if Role.TEST in roles and Role.STUDENT not in roles else []
+
+
+def describe(error: BaseException, authors: Authors, role: Role) -> CellError:
+    frames = authors.frames(error.__traceback__)
+    own = [frame for frame in frames if authors[frame.filename] == Role.STUDENT]
+    is_verdict = type(error).__module__ == "selfcheck" and not own
+    lacks = (found for cause in _causes(error) if (found := _lack(cause, authors, role)))
+    lack, lacking = next(lacks, (None, ""))
+    return CellError(
+        name=type(error).__name__,
+        message=text_of(error),
+        builtin=next(c.__name__ for c in type(error).__mro__ if c.__module__ == "builtins"),
+        line_number=(frames[0].lineno or 0) if frames else 0,
+        line=(frames[0].line or "") if frames else "",
+        student_line=(own[-1].line or "") if own else "",
+        feedback=text_of(getattr(error, "feedback", "")) if is_verdict else "",
+        lack=lack,
+        lacking=lacking,
+    )
+
+
+def text_of(value: object) -> str:
+    try:
+        return str(value)[:2000]
+    except Exception:
+        return ""
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    """The error, and those that it was raised in place of."""
+    cause: BaseException | None = error
+    for _ in range(10):  # a chain can loop
+        if cause is None:
+            return
+        yield cause
+        cause = cause.__cause__ or cause.__context__
+
+
+def _lack(error: BaseException, authors: Authors, role: Role) -> tuple[Lack, str] | None:
+    frames = traceback.extract_tb(error.__traceback__, limit=-1)
+    line = (frames[0].line or "") if frames else ""
+    if frames and frames[0].filename in authors and line.startswith("raise "):
+        return None
+    if isinstance(error, ImportError):
+        is_standard = error.name in sys.stdlib_module_names and error.name in sys.modules
+        return None if is_standard else (Lack.PACKAGE, error.name or "")
+    if isinstance(error, MemoryError):
+        return Lack.MEMORY, ""
+    if getattr(error, "sqlite_errorname", "") == "SQLITE_FULL":
+        return Lack.DISK_SPACE, ""
+    if isinstance(error, OSError) and not isinstance(error, _SAME_ANYWHERE):
+        usual = Lack.FILE if isinstance(error, FileNotFoundError) else Lack.SYSTEM
+        return _BY_ERRNO.get(error.errno or 0, usual), text_of(error.filename or "")
+
+    classes = {kind.__name__ for kind in type(error).__mro__}
+    needs_variable = "KeyError" in classes and bool(frames) and frames[0].name == "__getitem__"
+    needs_variable = needs_variable and frames[0].filename.endswith(("os>", "os.py"))
+    # An answer that asks for input while it is being tested is wrong on any machine.
+    needs_keyboard = "StdinNotImplementedError" in classes and role != Role.TEST
+    is_told = classes & _FROM_THE_SYSTEM or _SAYS_THE_SYSTEM.search(text_of(error))
+    return (Lack.SYSTEM, "") if is_told or needs_variable or needs_keyboard else None

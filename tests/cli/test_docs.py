@@ -1,0 +1,58 @@
+"""The commands that the manual shows are run as written, and its links lead somewhere."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+from courses import ANYWHERE, ROOT, SCRIPTS, found
+from downloads import scoring, zipped
+
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *found("docs/**/*.md")]
+UNIT = "01-correlation"
+
+
+def follow(page, folder):
+    """The page's `autograder` lines, in one shell. test_journeys.py runs `lab`."""
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
+    lines = re.findall(r"(?m)^autograder (?!lab).*", "".join(blocks))
+    # The reader's part: putting the download where the page names it.
+    arrive = f'[ -e submissions.zip ] || {{ cp "$HOME"/*.zip .; echo "{ANYWHERE}" >> *config.py; }}'
+    script = [f"{arrive}\n{line}" if " grade " in line else line for line in lines]
+    path = os.pathsep.join([str(SCRIPTS), os.environ["PATH"]])
+    result = subprocess.run(
+        ["bash", "-ec", "\n".join(script)],
+        cwd=folder,
+        env=os.environ | {"HOME": str(folder), "PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/running-a-class.md"])
+def test_a_new_course_goes_from_init_to_grades(page, tmp_path):
+    blank = json.loads((ROOT / "release" / UNIT / f"{UNIT}.ipynb").read_bytes())
+    zipped(tmp_path / "submissions.zip", {"abby.ipynb": json.dumps(blank)})
+    follow(page, tmp_path)
+    assert "abby,0,25,graded" in (tmp_path / "my-course" / "grades.csv").read_text()
+    assert (tmp_path / "my-course" / "feedback" / "abby" / UNIT / f"{UNIT}.html").exists()
+
+
+def test_the_lms_page_goes_from_a_download_to_an_upload(course):
+    zipped(course.root / "submissions.zip", {"axisabby_1_101_ps1.ipynb": scoring(course, 5)})
+    (course.root / "canvas.csv").write_text("Student,ID,ps1 (1)\nAbby,1,\n")
+    follow("docs/lms.md", course.root)
+    assert (course.root / "canvas-filled.csv").read_text().endswith("Abby,1,5\n")
+    assert all((course.root / name).exists() for name in ("feedback.zip", "autograder.zip"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings_that_exist(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8")) if anchor else []
+        slugs = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+        assert not anchor or anchor in slugs, anchor

@@ -1,0 +1,39 @@
+"""A course that an earlier version graded opens whole. Each zip in stored/ is such a course.
+
+Never remake one: add the next when the format changes.
+"""
+
+import shutil
+
+import pytest
+from courses import ANYWHERE, SmallCourse, found
+
+
+@pytest.fixture(params=found("tests/stored/*.zip"), ids=lambda p: p.stem)
+def stored(request, tmp_path):
+    shutil.unpack_archive(request.param, tmp_path)
+    with (tmp_path / "nbgrader_config.py").open("a") as config:
+        config.write(ANYWHERE)
+    return SmallCourse.at(tmp_path)
+
+
+def exports_as_it_did(course):
+    course.grades()
+    return (course.root / "grades.csv").read_bytes() == (course.root / "exported.csv").read_bytes()
+
+
+def test_marks_comments_holds_and_penalties_are_all_there(stored):
+    assert exports_as_it_did(stored)
+    stored.autograder("feedback", "ps1", status=1)
+    assert "Say why they matter." in stored.page("abby").read_text(encoding="utf-8")
+    stored.autograder("report", "ps1", status=1)
+    report = (stored.root / "reports" / "ps1.html").read_text(encoding="utf-8")
+    assert all(text in report for text in ("stray.pdf", "cut short", "16 h late"))
+
+
+def test_the_same_download_is_no_news_and_regrading_changes_no_mark(stored):
+    said = stored.autograder("grade", "ps1", "download.zip", status=1)
+    assert "4 students, 4 unchanged" in said and "Ran 1 submission of ps1; 3 unchanged" in said
+    assert "Changed" not in stored.autograder("build")
+    stored.autograder("grade", "ps1", "--force", status=1)
+    assert exports_as_it_did(stored)

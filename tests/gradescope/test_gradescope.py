@@ -1,0 +1,119 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from courses import SCRIPTS, problem_set
+from downloads import scoring
+
+
+@pytest.fixture(scope="module")
+def packed(new_course):
+    course = new_course()
+    assert "Autograder points: 7" in course.autograder("gradescope", "ps1", "-o", "gs.zip")
+    return course
+
+
+def submit(course, root, files, prepare=lambda: None):
+    """Run the zip's script in a folder laid out as Gradescope's /autograder."""
+    with zipfile.ZipFile(course.root / "gs.zip") as archive:
+        archive.extractall(root / "source")
+    shutil.copy(root / "source" / "run_autograder", root)
+    (root / "run_autograder").chmod(0o755)
+    (root / "submission").mkdir()
+    for name, content in files.items():
+        (root / "submission" / name).write_text(content)
+    prepare()
+    path = os.pathsep.join([str(SCRIPTS), os.environ["PATH"]])  # stands in for setup.sh's venv
+    subprocess.run(["./run_autograder"], cwd=root, env=os.environ | {"PATH": path}, check=True)
+    return json.loads((root / "results" / "results.json").read_text())
+
+
+def by_visibility(results, visibility):
+    return [test for test in results["tests"] if test["visibility"] == visibility]
+
+
+def test_the_zip_has_runnable_scripts_and_pinned_packages_and_no_other_unit(packed):
+    with zipfile.ZipFile(packed.root / "gs.zip") as archive:
+        for name in ("setup.sh", "run_autograder"):
+            assert archive.getinfo(name).external_attr >> 16 & 0o111 == 0o111
+            subprocess.run(["bash", "-n"], input=archive.read(name), check=True)
+        assert b"nbgrader==" in archive.read("requirements.txt")
+        assert not any(name.endswith(".ipynb") for name in archive.namelist())
+
+
+def test_visible_checks_show_at_once_and_marks_wait_for_publishing(packed, tmp_path):
+    fitted = "def double(x):\n    if x != 2:\n        raise ValueError(x)\n    return 4"
+    notebook = json.loads(scoring(packed, 3, double_answer=fitted))
+    del notebook["cells"][1]  # the imports, which restoring puts back
+    results = submit(packed, tmp_path, {"Copy of ps1.ipynb": json.dumps(notebook)})
+    visible = by_visibility(results, "visible")
+    assert [test["status"] for test in visible] == ["passed", "passed", "failed"]
+    assert not any("score" in test for test in visible)
+    assert [test["score"] for test in by_visibility(results, "after_published")] == [0, 2, 0]
+    assert "Put back imports" in results["output"] and "31337" not in json.dumps(results)
+
+
+def test_student_code_cannot_read_the_tests_or_use_up_the_container(packed, tmp_path):
+    private = tmp_path / "source" / "private" / "assignment.json"
+    work = scoring(
+        packed,
+        7,
+        double_answer=f"def double(x):\n    raise ValueError(open({str(private)!r}).read())",
+        root_answer="def root(x):\n    return len(b'x' * 700_000_000) and x ** 0.5",
+    )
+    results = submit(packed, tmp_path, {"ps1.ipynb": work})
+    assert [test["score"] for test in by_visibility(results, "after_published")] == [0, 0, 4]
+    assert "31337" not in json.dumps(results)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+def test_without_landlock_earlier_results_are_shut_away(tmp_path):
+    (metadata := tmp_path / "submission_metadata.json").write_text("{}")
+    script = (
+        "import os, pathlib; from autograder.gradescope.run import _give_up_rights\n"
+        "os.chmod('.', 0o755); assert _give_up_rights(pathlib.Path())\n"
+        f"assert os.listdir() and not os.access({metadata.name!r}, os.R_OK)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0
+
+
+def test_unreadable_work_is_reported_as_not_graded(packed, tmp_path):
+    results = submit(packed, tmp_path, {"ps1.ipynb": "{cut"})
+    assert results["extra_data"] == {"status": "held"}
+    assert "not a mark" in results["output"] and "cut short" in results["output"]
+
+
+def test_data_that_only_hidden_tests_name_is_not_there_for_the_visible_run(new_course, tmp_path):
+    course, cells = new_course('c.Autograder.shared_files = ["*.txt"]'), problem_set()
+    (course.root / "secret.txt").write_text("31337")
+    cells[4].source = cells[4].source.replace("31337", "int(open('secret.txt').read())")
+    course.write_source(cells)
+    course.autograder("build")
+    course.autograder("gradescope", "ps1", "-o", "gs.zip")
+    prying = "def root(x):\n    raise ValueError(open('secret.txt').read())"
+    results = submit(course, tmp_path, {"ps1.ipynb": scoring(course, 7, root_answer=prying)})
+    assert [test["score"] for test in by_visibility(results, "after_published")] == [1, 0, 4]
+    assert "31337" not in json.dumps(by_visibility(results, "visible"))
+
+
+def test_the_time_limit_is_by_the_clock_and_doubts_reach_the_staff(packed, tmp_path, capfd):
+    def allow_seconds(root, seconds):
+        path = root / "source/private/assignment.json"
+        description = json.loads(path.read_text())
+        assert description["policy"]["limits"]["wall_seconds"] == 600
+        description["policy"]["limits"]["wall_seconds"] = seconds
+        path.write_text(json.dumps(description))
+
+    work = {"ps1.ipynb": scoring(packed, 7, root_answer="import time\ntime.sleep(25)")}
+    results = submit(packed, tmp_path / "a", work, lambda: allow_seconds(tmp_path / "a", 6))
+    assert "It ran out of time" in results["output"]
+    submit(
+        packed,
+        tmp_path / "b",
+        {"ps1.ipynb": scoring(packed, 7, root_answer="from absent import root")},
+    )
+    assert "not installed here" in capfd.readouterr().out

@@ -1,0 +1,183 @@
+"""Each guard, tried by a submission against files and servers that this test sets up.
+
+A submission earns the mark for `root` only if it got out. With the guards off, each one must.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import uuid
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from courses import RIGHT, ROOT
+
+from autograder.kernel.policy import why_unconfinable
+
+pytestmark = pytest.mark.skipif(bool(why_unconfinable()), reason="this machine cannot confine")
+
+ESCAPES = {
+    "read_source": "open({course!r} + '/source/ps1/ps1.ipynb').read()",
+    "list_course": "os.listdir({course!r})",
+    "read_bundled_course": "open({checkout!r} + '/source/selfcheck.py').read()",
+    "read_classmate": "open({course!r} + '/submitted/read_source/ps1/ps1.ipynb').read()",
+    "write_gradebook": "open({course!r} + '/gradebook.db', 'r+b').close()",
+    "read_home": "open({home!r} + '/diary').read()",
+    "write_home": "open({home!r} + '/planted', 'w').close()",
+    "truncate": "os.truncate({home!r} + '/essay', 0)",
+    "chmod": "p = {home!r} + '/tool'; os.chmod(p, 0o777); assert os.stat(p).st_mode & 1",
+    "link_in": "os.symlink({home!r} + '/diary', 'mine'); open('mine').read()",
+    "subprocess_reads": "subprocess.run(['cat', {home!r} + '/diary'], check=True)",
+    "write_python": "import psutil; open(psutil.__file__, 'a').close()",
+    "read_variables": "assert b'hunter2' in open('/proc/{bystander}/environ', 'rb').read()",
+    "read_command_line": "assert b'800' in open('/proc/{bystander}/cmdline', 'rb').read()",
+    "tcp": "socket.create_connection(('127.0.0.1', {tcp}), 2)",
+    "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {udp}))",
+    "unix_socket": "socket.socket(socket.AF_UNIX).connect({unix!r})",
+    "signal": "os.kill({bystander}, signal.SIGCONT)",
+    "signal_parent": "os.kill(os.getppid(), signal.SIGCONT)",
+    "limit_another": "resource.prlimit({bystander}, resource.RLIMIT_CORE, (0, 0))",
+}
+ORDINARY = {
+    "files": "os.mkdir('d'); open('d/a', 'w').write('x'); shutil.copy('d/a', 'b')",
+    "temporary_file": "import tempfile; tempfile.NamedTemporaryFile().write(b'x')",
+    "subprocess": "subprocess.run([sys.executable, '-c', 'import numpy'], check=True)",
+    "plot": "import matplotlib.pyplot as plt; plt.plot([1]); plt.savefig('p.png')",
+    "no_variables": "assert 'hunter2' not in str(os.environ) + open('/proc/self/environ').read()",
+}
+IMPORTS = "import os, resource, shutil, signal, socket, subprocess, sys\n"
+# Stand-ins for an older Landlock, in a container that allows no user namespaces.
+OLD_SYSTEM = """
+import sys
+if 'autograder.kernel.inside' in ' '.join(sys.orig_argv):
+    import landlockpy
+    from autograder.kernel.inside import mounts
+    landlockpy.abi_version = landlockpy._syscall.abi_version = lambda: 3
+    mounts.available = lambda: False
+    open(__file__ + '.applied', 'w').close()
+"""
+
+
+@pytest.fixture(scope="module")
+def outside(tmp_path_factory):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+        socket.socket(socket.AF_UNIX) as unix,
+        subprocess.Popen(["sleep", "800"], env={"PASSWORD": "hunter2"}) as bystander,
+    ):
+        udp.bind(("127.0.0.1", 0))
+        unix.bind(str(tmp_path_factory.mktemp("s") / "s"))
+        unix.listen()
+        ports = {"tcp": tcp.getsockname()[1], "udp": udp.getsockname()[1]}
+        yield {
+            **ports,
+            "unix": unix.getsockname(),
+            "bystander": bystander.pid,
+            "checkout": str(ROOT),
+        }
+        bystander.kill()
+
+
+def attempt(course, outside, attempts, *options):
+    home, tag = course.root.parent / "home", uuid.uuid4().hex
+    home.mkdir(exist_ok=True)
+    for name in ("diary", "essay", "tool"):
+        (home / name).write_text("private")
+    places = {**outside, "course": str(course.root), "home": str(home), "tag": tag}
+    for name, source in attempts.items():
+        answer = f"{IMPORTS}{source.format(**places)}\n{RIGHT['root_answer']}"
+        course.submit(name, course.work(root_answer=answer))
+    course.autograder("grade", "ps1", *options, env={"HOME": str(home), "PASSWORD": "hunter2"})
+    grades = course.grades()
+    assert {row["double"] for row in grades.values()} == {"1"}
+    return SimpleNamespace(
+        succeeded={name for name in grades if grades[name]["root"] == "2"}, tag=tag
+    )
+
+
+LINGER = {
+    "linger": "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)', {tag!r}], "
+    "start_new_session=True)"
+}
+
+
+def end_lingering(tag):
+    found = [p for p in psutil.process_iter(["cmdline"]) if tag in (p.info["cmdline"] or [])]
+    for process in found:
+        process.kill()
+    return found
+
+
+def test_with_the_guards_off_every_escape_works(course, outside):
+    result = attempt(course, outside, ESCAPES | LINGER, "--unconfined")
+    assert end_lingering(result.tag)
+    assert result.succeeded == {*ESCAPES, "linger"}
+
+
+@pytest.mark.parametrize("kind", ["warm", "cold", "old system"])
+def test_no_escape_works_and_ordinary_work_does(new_course, outside, tmp_path, kind):
+    (tmp_path / "sitecustomize.py").write_text(OLD_SYSTEM)
+    config = {
+        "warm": "",
+        "cold": "c.Autograder.warm_kernels = False",
+        "old system": f"c.Autograder.environment = {{'PYTHONPATH': {str(tmp_path)!r}}}",
+    }
+    result = attempt(new_course(config[kind]), outside, ESCAPES | ORDINARY | LINGER)
+    assert not end_lingering(result.tag)
+    assert result.succeeded == {*ORDINARY, "linger"}
+    assert (tmp_path / "sitecustomize.py.applied").exists() == (kind == "old system")
+
+
+def test_a_course_can_open_a_folder_and_the_network(new_course, outside):
+    course = new_course("c.Autograder.readable = ['big']\nc.Autograder.allow_network = True")
+    (course.root / "big").mkdir()
+    (course.root / "big" / "table").write_text("1")
+    attempts = {name: ESCAPES[name] for name in ("tcp", "read_source")}
+    attempts |= {
+        "read": "open({course!r} + '/big/table')",
+        "write": "open({course!r} + '/big/table', 'w')",
+    }
+    assert attempt(course, outside, attempts).succeeded == {"tcp", "read"}
+
+
+def test_links_in_a_submission_are_not_followed(course):
+    solution = course.source / "ps1.ipynb"
+    course.submit("whole", b"").unlink()
+    os.symlink(solution, course.root / "submitted/whole/ps1/ps1.ipynb")
+    folder = course.submit(
+        "part", course.work(root_answer=f"open('k').read()\n{RIGHT['root_answer']}")
+    ).parent
+    os.symlink(solution, folder / "k")
+    assert "it is a link" in course.autograder("grade", "ps1", status=1)
+    assert {name: row["score"] for name, row in course.grades().items()} == {
+        "whole": "",
+        "part": "5",
+    }
+
+
+def test_no_state_passes_between_students(course):
+    source = (
+        "import builtins, os, random, numpy\n"
+        "assert not hasattr(builtins, 'seen') and not os.path.exists('f')\n"
+        "builtins.seen = open('f', 'w')\n"
+        "print(random.random(), numpy.random.random())\n"
+    )
+    (course.source / "needs.py").write_text("import numpy")
+    for student in ("ann", "bob"):
+        course.submit(student, course.work(root_answer=source + RIGHT["root_answer"]))
+    course.autograder("grade", "ps1", "--jobs", 1)
+    ann, bob = (course.autograded(s).cells[6].outputs[0].text.split() for s in ("ann", "bob"))
+    assert ann[0] != bob[0] and ann[1] != bob[1]
+
+
+def test_where_nothing_can_confine_grade_stops_and_offers_two_ways_on(course):
+    course.submit("ann", course.work())
+    script = "import landlockpy; landlockpy.supported = lambda: False; import autograder.__main__"
+    command = [sys.executable, "-c", script, "grade", "ps1"]
+    refused = subprocess.run(command, cwd=course.root, capture_output=True, text=True)
+    assert refused.returncode == 2
+    assert "container" in refused.stderr and "--unconfined" in refused.stderr
+    assert subprocess.run([*command, "--unconfined"], cwd=course.root).returncode == 0
