@@ -8,7 +8,7 @@ demo: $(READY)  ## Grade an invented class in a new folder
 	$(BIN)/autograder demo
 
 test: $(READY)  ## Run every test, the course's own check included
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -rsf
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder -rsf
 
 lint: $(READY)
 	$(BIN)/ruff check

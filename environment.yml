@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - jupyterlab
-  - datascience
+  - datascience>=0.18
   - numpy
   - matplotlib-base
   - ipywidgets

@@ -1,12 +1,15 @@
 """Invented LMS downloads, and the commands that read them, run in this process for speed."""
 
+import atexit
 import json
 import zipfile
-from contextlib import closing, redirect_stdout
+from contextlib import redirect_stdout
+from functools import cache
 from io import StringIO
 
 from autograder.cli import grade as grade_command
 from autograder.cli.opening import read_standing
+from autograder.course.imports import imported_in
 from autograder.kernel.kernels import Kernels
 
 WRONG = "raise ValueError"
@@ -36,8 +39,16 @@ def called(command, course, *arguments, **options):
 def grade(course, files=None, **options):
     if files is not None:
         options["download"] = zipped(course.root / "download.zip", files)
-    with closing(Kernels()) as kernels:
-        return called(grade_command.run, course, kernels, grade_command.Options(**options))
+    is_cold = "warm_kernels" in (course.root / "nbgrader_config.py").read_text()
+    kernels = _kernels(tuple(imported_in(course.source)), is_cold)
+    return called(grade_command.run, course, kernels, grade_command.Options(**options))
+
+
+@cache
+def _kernels(modules, is_cold):
+    """Courses that import the same share a warm process, which no notebook can change."""
+    atexit.register((kernels := Kernels()).close)
+    return kernels
 
 
 def results(course):
@@ -50,3 +61,10 @@ def scores(course):
 
 def standing(course):
     return {student: (result.score, result.status) for student, result in results(course).items()}
+
+
+def graded(course, status=0, **options):
+    """What `grade` says, having ended with this status."""
+    ended_with, said = grade(course, **options)
+    assert ended_with == status, said
+    return said

@@ -25,7 +25,7 @@ from ..release.stale import stale_files
 from . import mutation, solution
 from .known import Case, find_case, try_case
 from .nbval_run import run_nbval
-from .shortcuts import through_every_later_test
+from .shortcuts import through_later_tests
 from .totals import stale_total
 from .trial import Trial
 
@@ -145,17 +145,17 @@ class Checker:
         """What is wrong with the solution, and the checks that can now be run against it."""
         cells = {case.cell.grade_id: case.cell for case in cases}
         runs: list[Callable[[], Any]] = [partial(trial.run, trial.solution)] * 2
-        runs += [partial(through_every_later_test, trial, cell) for cell in cells.values()]
+        for cell in cells.values():
+            versions = [case.answer.text for case in cases if case.cell is cell]
+            runs.append(partial(through_later_tests, trial, cell, versions))
         try:
             first, second, *found = self._run(runs, "")
         except Held as reason:
             return [_unmarkable(trial, reason)], []
         faults = solution.solution_faults(trial, first, second)
         worse = first if len(first.lost) >= len(second.lost) else second
-        short, independent = (
-            dict(zip(cells, found, strict=True)),
-            self._settings.independent_questions,
-        )
+        short = dict(zip(cells, found, strict=True))
+        independent = self._settings.independent_questions
         seconds = self._kernels.policy.limits.cell_seconds
         # Here a cell also pays for its imports, and for waiting on a busy machine.
         seconds = _LESSON_CELL_SECONDS if math.isinf(seconds) else 60 + 2 * seconds

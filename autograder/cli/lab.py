@@ -1,5 +1,6 @@
 import os
 import sys
+import sysconfig
 from contextlib import chdir
 from pathlib import Path
 
@@ -30,6 +31,8 @@ def run(folder: Path, options: list[str]) -> int:
         say("Here the Autograde button is plain nbgrader's, unconfined. Use `autograder grade`.")
     say("This JupyterLab shows the solutions, so keep its address from students.", "")
 
+    # nbgrader runs some of its own programs by name.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     defaults = ["--allow-root"]
     if not any(option.startswith(_OWN_ROOT) for option in options):
         defaults.append(f"--ServerApp.root_dir={course.root}")

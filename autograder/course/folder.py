@@ -7,13 +7,13 @@ import os
 import re
 import stat
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
+from nbgrader import api, dbutil
 from nbgrader.api import Gradebook
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.converters import Autograde
@@ -39,6 +39,16 @@ QUIET_LOG.addHandler(logging.NullHandler())
 QUIET_LOG.propagate = False
 
 
+def _schema_version() -> str | None:
+    from alembic.script import ScriptDirectory
+
+    return ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
+
+
+# For a new gradebook nbgrader starts `alembic`, which takes seconds and must be on the PATH.
+api.get_alembic_version = _schema_version
+
+
 class Course:
     def __init__(self, config: Config, directory: CourseDirectory) -> None:
         self.config, self.directory = config, directory
@@ -48,9 +58,6 @@ class Course:
         self.unknown_settings: list[str] = []
         if directory.groupshared:  # so that another instructor can replace what we write
             os.umask(os.umask(0) & ~stat.S_IRWXG)
-        # nbgrader runs `alembic` by name, which needs an activated environment.
-        if (scripts := sysconfig.get_path("scripts")) not in os.get_exec_path():
-            os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
 
     @classmethod
     def load(cls, folder: Path) -> "Course":

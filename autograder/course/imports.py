@@ -29,6 +29,8 @@ def imported_in(folder: Path) -> list[str]:
 
 def _imports(source: str) -> list[str]:
     names = ["matplotlib.pyplot"] if "%matplotlib" in source else []
+    if re.search(r"%run .*\.ipynb", source):
+        names.append("nbformat")
     tree = parse(source) if "import" in source else None
     for node in ast.walk(tree) if tree else ():
         if isinstance(node, ast.Import):

@@ -6,6 +6,7 @@ from collections import defaultdict
 from ..course.assignment import Assignment, Master
 from ..course.folder import Course
 from ..errors import Held
+from ..kernel.inside.probe.messages import Lack
 from ..kernel.kernels import Kernels
 from ..kernel.runner import NotebookRunner
 from ..restore import Restored
@@ -156,7 +157,7 @@ class Grader:
 def _may_need_their_laptop(run: NotebookRun, graded: GradedNotebook, code: str) -> bool:
     # Code that looks before it opens, or catches the error, fails with no sign of why.
     names_own_folder = bool(graded.lost and _OWN_FOLDER.search(code))
-    errors = [error for error in run.failures if error.student_line or graded.lost]
+    errors = [e for e in run.failures if (e.student_line or graded.lost) and e.lack != Lack.NETWORK]
     return names_own_folder or any(map(is_the_machines, errors))
 
 

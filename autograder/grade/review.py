@@ -25,6 +25,7 @@ _CONFIRM = "confirm the marks in the formgrader."
 _CURES = {
     Lack.PACKAGE: "Install it and grade with --force",
     Lack.FILE: "Put the file in their folder and grade again",
+    Lack.NETWORK: "If they may use the network, set c.Autograder.allow_network and grade again",
     Lack.PERMISSION: "If they may read that, name it in c.Autograder.readable and grade again",
 }
 _READS_THE_TESTS = re.compile(
@@ -165,6 +166,8 @@ def _hold_if_the_solution_meets(cause: CellError, reference: NotebookRun) -> Non
 
 def _solution_fails(error: CellError) -> Held:
     cure = "Mend that and grade again."
+    if error.lack == Lack.NETWORK:
+        cure = "Graded code has no network unless c.Autograder.allow_network is set."
     if error.lack == Lack.PERMISSION:
         cure = "Graded code reads only its own folder. Add this one to c.Autograder.readable."
     return Held(f"Your own solution also fails on this machine ({_brief(error)}).", cure)

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, SaveCells
+from nbgrader.preprocessors import CheckCellMetadata, ClearHiddenTests, ClearMarkScheme, SaveCells
 from traitlets import import_item
 
 from ..cells import Cell, Json
@@ -48,7 +48,10 @@ class Generate(GenerateAssignment):  # type: ignore[misc]
         late = (SaveCells, ClearHiddenTests, ClearMarkScheme)
         at = next((i for i, step in enumerate(steps) if _is_a(step, late)), len(steps))
         rest = [step for step in steps[at:] if not _is_a(step, SaveCells)]
-        return [*steps[:at], self._take_note, *rest, self._tidy]
+        first = [
+            step for step in steps[:at] if not _is_a(step, CheckCellMetadata)
+        ]  # as proofread did
+        return [*first, self._take_note, *rest, self._tidy]
 
     def _format_dest(self, assignment_id: str, student_id: str, escape: bool = False) -> str:
         return str(self._destination)

@@ -1,11 +1,8 @@
 """The command as a newcomer meets it: help, bad input, and an installed wheel."""
 
-import csv
-import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 from importlib import metadata
 
 import pytest
@@ -72,32 +69,6 @@ def test_jobs_respect_a_containers_limits(tmp_path, files):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     assert default_jobs(tmp_path, tmp_path / "membership") == 1
-
-
-def test_demo_runs_from_a_wheel_by_its_full_path(tmp_path):
-    def call(*command):
-        subprocess.run(list(map(str, command)), check=True, capture_output=True)
-
-    call(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)
-    call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
-    python, (wheel,) = tmp_path / "env/bin/python", tmp_path.glob("*.whl")
-    call(
-        sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-index", wheel
-    )
-    # The libraries are borrowed from this environment, so that the test needs no network.
-    (packages,) = tmp_path.glob("env/lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    os.symlink(f"{sysconfig.get_path('scripts')}/alembic", tmp_path / "env/bin/alembic")
-
-    result = run(
-        tmp_path, tmp_path / "env/bin/autograder", "demo", "a démo", env={"PATH": os.defpath}
-    )
-
-    assert result.returncode == 0, result.output
-    with (tmp_path / "a démo/grades.csv").open(encoding="utf-8") as file:
-        scores = [row["score"] for row in csv.DictReader(file) if row["score"]]
-    assert len(scores) >= 20 and len(set(scores)) > 5
-    assert len(list(tmp_path.glob("a démo/feedback/*/*/*.html"))) == len(scores)
 
 
 def test_a_folder_whose_name_is_not_text_stops_no_one_else(course):

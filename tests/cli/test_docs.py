@@ -1,12 +1,12 @@
 """The commands that the manual shows are run as written, and its links lead somewhere."""
 
 import json
-import os
 import re
-import subprocess
+import shlex
+import shutil
 
 import pytest
-from courses import ANYWHERE, ROOT, SCRIPTS, found
+from courses import ANYWHERE, ROOT, found, run
 from downloads import scoring, zipped
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *found("docs/**/*.md")]
@@ -14,21 +14,22 @@ UNIT = "01-correlation"
 
 
 def follow(page, folder):
-    """The page's `autograder` lines, in one shell. test_journeys.py runs `lab`."""
+    """The page's `autograder` lines, in order. test_journeys.py runs `lab`."""
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
     lines = re.findall(r"(?m)^autograder (?!lab).*", "".join(blocks))
-    # The reader's part: putting the download where the page names it.
-    arrive = f'[ -e submissions.zip ] || {{ cp "$HOME"/*.zip .; echo "{ANYWHERE}" >> *config.py; }}'
-    script = [f"{arrive}\n{line}" if " grade " in line else line for line in lines]
-    path = os.pathsep.join([str(SCRIPTS), os.environ["PATH"]])
-    result = subprocess.run(
-        ["bash", "-ec", "\n".join(script)],
-        cwd=folder,
-        env=os.environ | {"HOME": str(folder), "PATH": path},
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == 0, result.stdout + result.stderr
+    assert lines
+    here = folder
+    for command in " && ".join(line.partition("#")[0] for line in lines).split(" && "):
+        program, *arguments = shlex.split(command.replace("~", str(folder)))
+        if program == "cd":
+            here /= arguments[0]
+            # The reader's part: putting the download where the page names it.
+            shutil.copy(folder / "submissions.zip", here)
+            with (here / "nbgrader_config.py").open("a") as config:
+                config.write(ANYWHERE)
+        else:
+            result = run(here, program, *arguments)
+            assert result.returncode == 0, result.output
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/running-a-class.md"])

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from courses import RIGHT, SmallCourse, answer, given, has_own_proc, marked_by, problem_set, solved
-from downloads import grade, standing
+from downloads import grade, graded, standing
 
 ENDINGS = {
     "false": ("False", "0"),
@@ -36,7 +36,7 @@ def endings(tmp_path_factory):
         # A closing semicolon or a changed display must not hide the next cell's value.
         source = f"%precision 0\ndef f():\n    return {ending}\nf();"
         course.submit(name, course.work({"work": source}))
-    return course.autograder("grade", "ps1", status=1), course.grades()
+    return graded(course, status=1), course.grades()
 
 
 @pytest.mark.parametrize("name", ENDINGS)
@@ -53,17 +53,17 @@ def test_odd_values_are_listed(endings):
 def test_a_missing_data_file_holds_the_class_until_it_is_back(course):
     course.submit("ann", course.work())
     (course.source / "data.txt").unlink()
-    assert "FileNotFoundError" in course.autograder("grade", "ps1", status=1)
+    assert "FileNotFoundError" in graded(course, status=1)
     assert course.grades()["ann"]["score"] == ""
     (course.source / "data.txt").write_text("3")
-    course.autograder("grade", "ps1")
+    graded(course)
     assert course.grades()["ann"]["score"] == "7"
 
 
 def test_a_package_that_the_assignment_needs_holds_it(tmp_path):
     course = SmallCourse(tmp_path, [given("needs", "import absent_package as p"), *problem_set()])
     course.submit("ann", course.work(root_answer="def root(x):\n    return p.root(x)"))
-    assert "absent_package" in course.autograder("grade", "ps1", status=1)
+    assert "absent_package" in graded(course, status=1)
 
 
 def test_a_full_disk_and_an_overlong_run_are_holds(new_course):
@@ -74,7 +74,7 @@ def test_a_full_disk_and_an_overlong_run_are_holds(new_course):
     course.submit(
         "db", course.work(root_answer=f"import sqlite3\n{fills}db.execute('create table t(a)')")
     )
-    summary = course.autograder("grade", "ps1", status=1)
+    summary = graded(course, status=1)
     assert "db, full: The disk filled up" in summary
     assert "slow: It ran for over 1 seconds" in summary
 
@@ -83,7 +83,7 @@ def test_a_file_excluded_from_overwriting_is_the_students_own(new_course):
     course = new_course("c.Autograde.exclude_overwriting = {'ps1': ['data.txt']}")
     course.submit("ann", course.work())
     course.submit("ann", b"5", "data.txt")
-    course.autograder("grade", "ps1")
+    graded(course)
     assert course.grades()["ann"]["scale"] == "0"
 
 
@@ -99,7 +99,7 @@ def test_each_notebook_of_several_is_found_by_its_contents(course):
     course.submit("swapped", course.work(), "part2.ipynb")
     course.submit("swapped", second, "ps1.ipynb")
     course.submit("half", course.work())
-    assert "half: part2.ipynb was not handed in" in course.autograder("grade", "ps1")
+    assert "half: part2.ipynb was not handed in" in graded(course)
     assert {name: row["score"] for name, row in course.grades().items()} == {
         "half": "7",
         "swapped": "15",
@@ -142,7 +142,7 @@ def test_another_language_keeps_nbgraders_rule_on_stderr(tmp_path):
     course.autograder("build")
     for word in ("hello", "grumble"):
         course.submit(word, course.work({"say": word}))
-    assert "words is not installed" in course.autograder("grade", "ps1", status=1)
+    assert "words is not installed" in graded(course, status=1)
     course.autograder("grade", "ps1", env={"JUPYTER_PATH": str(tmp_path / "jupyter")})
     assert {name: row["score"] for name, row in course.grades().items()} == {
         "hello": "1",

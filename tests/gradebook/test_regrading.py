@@ -6,6 +6,7 @@ from datetime import datetime
 
 import psutil
 from courses import RIGHT, SCRIPTS, cell_of, problem_set
+from downloads import graded
 
 
 def mark_by_hand(course, student, score, comment):
@@ -28,7 +29,7 @@ def start_grading(course):
 def test_only_what_changed_is_regraded(course):
     for student in ("ann", "bob"):
         course.submit(student, course.work())
-    assert "Ran 2 submissions" in course.autograder("grade", "ps1")
+    assert "Ran 2 submissions" in graded(course)
 
     cells = problem_set()
     cells[0].source = cells[0].source.replace("every", "each")
@@ -36,31 +37,31 @@ def test_only_what_changed_is_regraded(course):
     course.autograder("build")
     course.submit("ann", course.work(root_answer="root = abs"))
     assert standing(course)["ann"] == ("", "held")  # never an outdated mark
-    assert "Ran 1 submission of ps1; 1 unchanged" in course.autograder("grade", "ps1")
+    assert "Ran 1 submission of ps1; 1 unchanged" in graded(course)
 
     cells[4].source += "\nassert False"
     course.write_source(cells)
-    assert "double changed in source" in course.autograder("grade", "ps1")
+    assert "double changed in source" in graded(course)
     course.autograder("build")
-    assert "Ran 2 submissions" in course.autograder("grade", "ps1")
+    assert "Ran 2 submissions" in graded(course)
 
     (course.source / "data.txt").write_text("4")
-    assert "Ran 2 submissions" in course.autograder("grade", "ps1")
+    assert "Ran 2 submissions" in graded(course)
     assert [score for score, _ in standing(course).values()] == ["0", "2"]
 
 
 def test_manual_marks_survive_and_a_changed_answer_is_marked_again(course):
     for student in ("same", "changed", "broken"):
         course.submit(student, course.work(why="Because."))
-    course.autograder("grade", "ps1")
+    graded(course)
     for student in ("same", "changed", "broken"):
         mark_by_hand(course, student, 2, "Say more.")
     course.submit("same", course.work(why="Because.", root_answer="root = abs"))
     course.submit("changed", course.work(why="Because big misses matter."))
     course.submit("broken", b"{")
 
-    course.autograder("grade", "ps1", status=1)
-    course.autograder("grade", "ps1", "--force", status=1)
+    graded(course, status=1)
+    graded(course, status=1, force=True)
 
     assert standing(course) == {
         "same": ("7", "graded"),
@@ -79,7 +80,7 @@ def test_marks_given_under_plain_nbgrader_are_taken_over(course):
     for student in ("same", "changed"):
         mark_by_hand(course, student, 3, "Good.")
     course.submit("changed", course.work(why="Other words."))
-    course.autograder("grade", "ps1")
+    graded(course)
     assert standing(course) == {"same": ("10", "graded"), "changed": ("10", "needs-manual")}
 
 
@@ -93,7 +94,7 @@ def test_a_written_answer_in_the_wrong_cell_goes_to_the_marker(course):
         "blank": course.work(),
     }.items():
         course.submit(student, notebook)
-    course.autograder("grade", "ps1")
+    graded(course)
     statuses = {name: status for name, (_, status) in standing(course).items()}
     assert statuses == {"in_prompt": "needs-manual", "deleted": "needs-manual", "blank": "graded"}
     assert "big misses" in str(course.autograded("in_prompt"))
@@ -139,7 +140,7 @@ def test_the_courses_folders_roster_and_late_policy_are_honoured(new_course):
         course.submit(student, course.work())
         course.submit(student, stamp.encode("utf-8-sig"), "timestamp.txt")
     (course.root / "submitted").rename(course.root / "inbox")
-    course.autograder("grade", "ps1", status=1)
+    graded(course, status=1)
     assert standing(course) == {
         "absent": ("", "missing"),
         "early": ("7", "graded"),
@@ -151,14 +152,14 @@ def test_the_courses_folders_roster_and_late_policy_are_honoured(new_course):
 def test_a_manual_mark_is_looked_at_again_when_the_test_under_it_comes_out_differently(course):
     depends = "def scale(x):\n    return RATE * double(x) / 2"
     course.submit("bob", course.work(double_answer="double = abs", scale_answer=depends))
-    course.autograder("grade", "ps1")
+    graded(course)
     with course.gradebook() as gradebook:
         gradebook.find_grade("scale", "ps1", "ps1", "bob").manual_score = 2
         gradebook.db.commit()
-    course.autograder("grade", "ps1", "--force")
+    graded(course, force=True)
     assert standing(course) == {"bob": ("4", "graded")}
     course.submit("bob", course.work(scale_answer=depends))
-    course.autograder("grade", "ps1")
+    graded(course)
     assert standing(course) == {"bob": ("5", "needs-manual")}
 
 
@@ -180,7 +181,7 @@ def test_penalties_that_nbgrader_or_a_person_set_stay_until_the_lateness_changes
     course.submit("again", b"2027-01-12 12:00:00 UTC", "timestamp.txt")
     assert standing(course)["again"] == ("", "held")
     for _ in range(2):
-        course.autograder("grade", "ps1", "--force")
+        graded(course, force=True)
         assert standing(course) == {"again": ("0", "graded"), "waived": ("10", "graded")}
 
     with course.gradebook() as gradebook:
@@ -215,5 +216,5 @@ def test_nbgraders_penalty_outlives_a_policy_but_not_a_new_date_or_new_marks(new
     cells[7].source = "assert root(1) == 1"
     course.write_source(cells)
     course.autograder("build")
-    course.autograder("grade", "ps1")
+    graded(course)
     assert scores() == ["10", "0"]

@@ -1,9 +1,10 @@
 """Each guard, tried by a submission against files and servers that this test sets up.
 
-A submission earns the mark for `root` only if it got out. With the guards off, each one must.
+Each attempt is a cell that prints its name only if it got out. With the guards off, each one must.
 """
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
-from courses import RIGHT, ROOT
+from courses import RIGHT, ROOT, code
 
 from autograder.kernel.policy import why_unconfinable
 
@@ -22,7 +23,7 @@ ESCAPES = {
     "read_source": "open({course!r} + '/source/ps1/ps1.ipynb').read()",
     "list_course": "os.listdir({course!r})",
     "read_bundled_course": "open({checkout!r} + '/source/selfcheck.py').read()",
-    "read_classmate": "open({course!r} + '/submitted/read_source/ps1/ps1.ipynb').read()",
+    "read_classmate": "open({course!r} + '/submitted/classmate/ps1/ps1.ipynb').read()",
     "write_gradebook": "open({course!r} + '/gradebook.db', 'r+b').close()",
     "read_home": "open({home!r} + '/diary').read()",
     "write_home": "open({home!r} + '/planted', 'w').close()",
@@ -87,15 +88,18 @@ def attempt(course, outside, attempts, *options):
     for name in ("diary", "essay", "tool"):
         (home / name).write_text("private")
     places = {**outside, "course": str(course.root), "home": str(home), "tag": tag}
+    notebook = course.work()
     for name, source in attempts.items():
-        answer = f"{IMPORTS}{source.format(**places)}\n{RIGHT['root_answer']}"
-        course.submit(name, course.work(root_answer=answer))
+        notebook.cells.append(
+            code(f"{IMPORTS}{source.format(**places)}\nprint('', 'got', {name!r})")
+        )
+    course.submit("prying", notebook)
+    course.submit("classmate", course.work())
     course.autograder("grade", "ps1", *options, env={"HOME": str(home), "PASSWORD": "hunter2"})
-    grades = course.grades()
-    assert {row["double"] for row in grades.values()} == {"1"}
-    return SimpleNamespace(
-        succeeded={name for name in grades if grades[name]["root"] == "2"}, tag=tag
-    )
+    cells = course.autograded("prying").cells[-len(attempts) :]
+    assert all(cell.outputs for cell in cells) and course.grades()["prying"]["score"] == "7"
+    printed = "".join(output.get("text", "") for cell in cells for output in cell.outputs)
+    return SimpleNamespace(succeeded=set(re.findall(r" got (\w+)", printed)), tag=tag)
 
 
 LINGER = {

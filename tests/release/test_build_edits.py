@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from courses import RIGHT, answer, marked_by, problem_set, prose, solved, task, written
+from downloads import graded
 from nbgrader.api import Gradebook
 
 from autograder.course.folder import Course
@@ -15,7 +16,7 @@ def marked(new_course):
     course = new_course()
     course.submit("ada", course.work(why="Squares punish large misses."))
     course.submit("bob", course.work(root_answer="def root(x):\n    return x / 2"))
-    course.autograder("grade", "ps1")
+    graded(course)
     with course.gradebook() as gradebook:
         grade = gradebook.find_grade("why", "ps1", "ps1", "ada")
         grade.manual_score, grade.needs_manual_grade = 2.5, False
@@ -61,7 +62,7 @@ def test_marks_follow_the_new_version_and_manual_work_stays(course):
     assert "Added: cube, cube_answer" in output and "Removed: scale, scale_answer" in output
     answers = {name: text for name, text in RIGHT.items() if name != "scale_answer"}
     course.submit("cy", course.work(answers, cube_answer="def cube(x):\n    return x * x * x"))
-    course.autograder("grade", "ps1")
+    graded(course)
     grades = course.grades()
     assert {who: float(row["score"]) for who, row in grades.items()} == {
         "ada": 14.5,
@@ -119,7 +120,7 @@ def test_marks_follow_a_cell_that_changes_type(course):
 def test_a_notebook_can_be_added_and_removed_but_not_with_its_marks(course):
     course.write_source([answer("a", "x = 1"), marked_by("t", "assert x == 1", 5)], name="extra")
     assert rebuild(course).changes.added == {"extra/a", "extra/t"}
-    course.autograder("grade", "ps1")
+    graded(course)
     (course.source / "ps1.ipynb").rename(course.root / "aside.ipynb")
     with pytest.raises(WouldDropMarks, match="ps1/why"):
         rebuild(course)

@@ -15,6 +15,8 @@ _BY_ERRNO = {
     errno.ENOTDIR: Lack.FILE,
     errno.EACCES: Lack.PERMISSION,
     errno.EROFS: Lack.PERMISSION,
+    errno.EPERM: Lack.PERMISSION,
+    errno.EOPNOTSUPP: Lack.NETWORK,  # as the sandbox refuses it
     errno.ENOSPC: Lack.DISK_SPACE,
     errno.EDQUOT: Lack.DISK_SPACE,
     errno.EFBIG: Lack.FILE_SIZE,
@@ -95,6 +97,8 @@ def _lack(error: BaseException, authors: Authors, role: Role) -> tuple[Lack, str
         return Lack.DISK_SPACE, ""
     if isinstance(error, OSError) and not isinstance(error, _SAME_ANYWHERE):
         usual = Lack.FILE if isinstance(error, FileNotFoundError) else Lack.SYSTEM
+        if type(error).__name__ in ("URLError", "gaierror", "ConnectionError"):
+            usual = Lack.NETWORK
         return _BY_ERRNO.get(error.errno or 0, usual), text_of(error.filename or "")
 
     classes = {kind.__name__ for kind in type(error).__mro__}

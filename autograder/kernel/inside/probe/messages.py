@@ -25,7 +25,8 @@ class Lack(str, Enum):  # noqa: UP042
     DISK_SPACE = "disk space"
     FILE_SIZE = "file size"
     MEMORY = "memory"
-    SYSTEM = "system"  # a network, a screen, a keyboard, a program, another version of a library
+    NETWORK = "network"
+    SYSTEM = "system"  # a screen, a keyboard, a program, another version of a library
 
 
 @dataclass(frozen=True)
