@@ -100,6 +100,7 @@ class NotebookRunner:
             if time.monotonic() < next_look:
                 continue
 
+            meter.look()
             next_look, seconds = time.monotonic() + _TICK, meter.seconds()
             self._hold_if_out_of_time(seconds)
             processes, memory = meter.processes_and_memory()

@@ -15,20 +15,25 @@ class Meter:
 
     def __init__(self, pid: int) -> None:
         self._pid, self._last_look = pid, time.monotonic()
-        self._schedules = _schedules(pid)
+        self._schedules: dict[str, tuple[float, float]] | None = None  # most cells end first
         self._unhindered = self._computing = 0.0
 
     def seconds(self) -> float:
-        now, schedules = time.monotonic(), _schedules(self._pid)
-        elapsed, queued = now - self._last_look, 0.0
-        for task, (running, waiting) in schedules.items():
-            had_run, had_waited = self._schedules.get(task, (0, 0))
-            self._computing += running - had_run
-            queued += waiting - had_waited
-        self._unhindered += elapsed - min(queued, 2 * elapsed)  # waits are counted as they end
-        self._last_look, self._schedules = now, schedules
+        unseen = time.monotonic() - self._last_look
         # Code that starts many busy threads makes its own queue, and gains no time by it.
-        return max(self._unhindered, self._computing / (os.cpu_count() or 1))
+        return max(self._unhindered, self._computing / (os.cpu_count() or 1)) + unseen
+
+    def look(self) -> None:
+        """Call it often: a thread that comes and goes between two looks is not seen."""
+        now, schedules = time.monotonic(), _schedules(self._pid)
+        if self._schedules is not None:
+            elapsed, queued = now - self._last_look, 0.0
+            for task, (running, waiting) in schedules.items():
+                had_run, had_waited = self._schedules.get(task, (0, 0))
+                self._computing += running - had_run
+                queued += waiting - had_waited
+            self._unhindered += elapsed - min(queued, 2 * elapsed)  # waits are counted as they end
+        self._last_look, self._schedules = now, schedules
 
     def processes_and_memory(self) -> tuple[int, float]:
         """The memory is the most that one of them has, in bytes. Shared memory counts too."""

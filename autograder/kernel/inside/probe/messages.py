@@ -79,6 +79,10 @@ class CellReport:
     redirected: dict[str, str] = field(default_factory=dict)  # the path used for each of theirs
     imitated_colab: bool = False
 
+    def to_json(self) -> dict[str, Any]:
+        lists = {"skipped": list(map(vars, self.skipped)), "unfound": list(map(vars, self.unfound))}
+        return vars(self) | lists | {"error": self.error and vars(self.error)}
+
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "CellReport":
         error = fields["error"] and CellError.from_json(fields["error"])

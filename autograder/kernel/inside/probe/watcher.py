@@ -6,7 +6,7 @@ import linecache
 import numbers
 import subprocess
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from .errors import Authors, describe, text_of
@@ -90,7 +90,7 @@ class Probe:
             report = self._with_outcome(report) if error is None else report
             self._forget_test()
         self.hidden.conceal()
-        self._shell.display_pub.publish({REPORT_TYPE: asdict(report)})
+        self._shell.display_pub.publish({REPORT_TYPE: report.to_json()})
 
     def _with_outcome(self, report: CellReport) -> CellReport:
         result, status = self._results[-1].result, self._frameworks.exit_status
