@@ -1,6 +1,7 @@
 """The `autograder` command. Each command imports what it needs, so that --help is instant."""
 
 import gc
+import shutil
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -265,6 +266,8 @@ def _plain_words(error: Exception) -> str:
             f"The gradebook cannot be used ({error.orig}). Check the disk and the file; if an "
             "older nbgrader made it, back it up and run `nbgrader db upgrade`."
         )
+    if isinstance(error, shutil.Error):  # a list of the files that could not be copied
+        return f"{error.args[0][0][2]}. Mend that and try again."
     if isinstance(error, OSError):
         place = error.filename or f"A file in {Path.cwd()} or {gettempdir()}"
         return f"{place}: {error.strerror or error}. Mend that and try again."

@@ -25,7 +25,7 @@ class Verdict:
 
     @classmethod
     def from_author(cls, text: str) -> "Verdict":
-        """Reads the lines that docs/writing-questions.md asks a test's author to write."""
+        """Reads the lines that docs/authoring-reference.md asks a test's author to write."""
         mistake, hint = _MISTAKE.search(text), _HINT.search(text)
         first_line = text.strip().partition("\n")[0].removeprefix("Not yet: ")
         return cls(

@@ -4,7 +4,7 @@ import hashlib
 from datetime import datetime
 from pathlib import Path
 
-from sqlalchemy import URL, Engine, MetaData, create_engine, make_url, or_, select
+from sqlalchemy import URL, Engine, MetaData, create_engine, make_url, or_, quoted_name, select
 
 from ..course.folder import Course
 from ..errors import CannotStart
@@ -81,6 +81,8 @@ def _copy(engine: Engine, path: Path) -> None:
     tables = MetaData()
     tables.reflect(engine)
     for table in tables.tables.values():
+        for index in table.indexes:  # MySQL lets two tables use one name, and SQLite does not
+            index.name = quoted_name(f"{table.name}_{index.name}", None)
         for column in table.columns:
             column.type, column.server_default = column.type.as_generic(), None
             if hasattr(column.type, "collation"):  # MySQL's mean nothing to SQLite

@@ -23,7 +23,7 @@ def read_grade_file(path: Path) -> GradeFile:
                     return _complete(replace(file, system=lms.name))
     raise CannotStart(
         f"{path} has no header that we know from {', '.join(SYSTEMS)}. "
-        "Export it again from the LMS, and keep its header."
+        "Export it again from the LMS, and keep its header and the order of its columns."
     )
 
 

@@ -17,6 +17,9 @@ _FILE = re.compile(
     r"(?P<label>(?P<name>.*?)_(?:(?P<id>\d+)_)?)assignsubmission_[a-z]+(?:_(?P<file>.*))?"
 )
 _PARTICIPANT = re.compile(r"([^\W\d_]\D*?) ?\d+")
+_TIME = re.compile(
+    rf"{CLOCK.pattern}|^\d{{5}}[.,]\d+$"
+)  # or the count of days that a spreadsheet keeps
 _HEADINGS = {
     "id": ("identifier",),
     "name": ("fullname",),
@@ -74,7 +77,7 @@ class Moodle(Lms):
             if any("@" in cell for cell in cells[index]):
                 roles.setdefault("email", index)
         for index in range(maximum + 1, len(cells) - 1):  # the time of the grade comes after it
-            if all(cell in ("", "-") or CLOCK.search(cell) for cell in cells[index]):
+            if all(cell in ("", "-") or _TIME.search(cell) for cell in cells[index]):
                 roles.setdefault("submitted", index)
         roles["editable"] = roles.get("submitted", maximum + 2) - 1
         return _worksheet(table, roles, tuple(range(2, maximum - 1)))
