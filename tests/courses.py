@@ -190,7 +190,7 @@ class SmallCourse:
         return Gradebook(f"sqlite:///{self.root / 'gradebook.db'}")
 
     def mark(self, student, question, score, extra_credit=None):
-        """As the formgrader does. With no score, it is its Resolve button."""
+        """As the formgrader does when a question is saved."""
         with self.gradebook() as gradebook:
             grade = gradebook.find_grade(question, "ps1", "ps1", student)
             grade.manual_score, grade.extra_credit = score, extra_credit

@@ -6,7 +6,7 @@ from ..course.folder import Course
 from ..errors import CannotStart
 from ..release.build import Built, WouldDropMarks, build
 from ..release.findings import Finding, Refused
-from ..release.withhold import withheld
+from ..release.withhold import released_for_hidden_tests, withheld
 from ..words import command, count
 from .opening import open_course
 from .summary import say_findings
@@ -67,6 +67,9 @@ def _say_built(course: Course, built: dict[str, Built]) -> None:
             "New points, with manual marks left as they were": changes.reweighted,
         }
         lists["Kept back, for the hidden tests alone"] = set(withheld(course, name))
+        lists["Released, though only hidden tests name it"] = released_for_hidden_tests(
+            course, name
+        )
         for what, ids in lists.items():
             if ids:
                 say(f"    {what}: {', '.join(sorted(ids))}")

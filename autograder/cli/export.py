@@ -84,7 +84,10 @@ def run_into(
         say("", f"Late penalties are in these marks. See that {file.system} takes none off too.")
     if news.changed:
         say(f"Noted the times and groups in {file.path}, so run `autograder feedback` again.")
-    say("", f"Next: upload {output} to {file.system}.")
+    if filled.count:
+        say("", f"Next: upload {output} to {file.system}.")
+    else:
+        say("", "Next: settle the above and export again. There is nothing to upload yet.")
     is_held = any(result.status == "held" for result in results)
     return 1 if is_held or filled.unmatched or news.resubmitted else 0
 

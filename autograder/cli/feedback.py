@@ -41,6 +41,8 @@ def run(folder: Path, name: str, zip_path: Path | None = None) -> int:
     for student in failed:
         say(f"The autograded notebook of {student} is damaged or gone. Grade it with --force.")
     say_holds(results)
+    if held:
+        say("Any earlier page for them was taken away, as its mark may no longer stand.")
     reason = "The LMS has no file of theirs that feedback can go back on. Send their page."
     say_list("Not in the zip", [(result.who, reason) for result in left_out])
     step = f'give {zip_path} to "{lms.feedback_menu}" in {lms.name}' if lms else ""

@@ -88,8 +88,27 @@ class Course:
                 f"{course.directory.source_directory}/ASSIGNMENT/. Change to your course folder, "
                 "or make one with `autograder init DIR`."
             )
-        course.unknown_settings = [typo.message for typo in typos]
+        course.unknown_settings = [typo.message for typo in typos] + course._names_of_nothing()
         return course
+
+    def _names_of_nothing(self) -> list[str]:
+        settings, own_files = self.settings, self.autograde.exclude_overwriting
+        absent = {
+            "Autograder.shared_files": [
+                p for p in settings.shared_files if not any(self.root.glob(p))
+            ],
+            "Autograder.readable": [
+                path
+                for path in settings.readable
+                if not (self.root / Path(path).expanduser()).exists()
+            ],
+            "Autograde.exclude_overwriting": sorted(own_files.keys() - set(self.assignments())),
+        }
+        return [
+            f"c.{name} names {each}, which is not there."
+            for name in absent
+            for each in absent[name]
+        ]
 
     @cached_property
     def autograde(self) -> Autograde:

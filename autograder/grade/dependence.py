@@ -81,7 +81,9 @@ class _Flow:
         if any(isinstance(node, SCOPES) for node in ast.walk(statement)):
             self._read_when_called |= dict.fromkeys(names, read_names(statement))
         if cause:
-            changed = names | (_changed_in_place(statement) - self._modules)
+            # Calling a module's function seldom changes the module, but seeding does.
+            steady = set() if ".seed(" in ast.unparse(statement) else self._modules
+            changed = names | (_changed_in_place(statement) - steady)
             self._spoiled |= dict.fromkeys(changed, cause)
         else:
             for name in names - {_ANY_NAME}:

@@ -2,6 +2,8 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
+from pathlib import PurePosixPath, PureWindowsPath
 
 from ..course.assignment import Assignment, Master
 from ..course.folder import Course
@@ -25,9 +27,8 @@ from .submission import Submission, SubmittedNotebook, find_notebooks
 from .workspace import working_files
 
 _MOST_CANDIDATES = 5
-_OWN_FOLDER = re.compile(
-    r"""['"](?:/(?:Users|home|content|Volumes|mnt|kaggle)\b|[A-Za-z]:[/\\]|~/)"""
-)
+_QUOTED = re.compile(r"""(?<=['"])[^'"\n]{1,260}(?=['"])""")
+_OWN_FOLDER = re.compile(r"/(?:Users|home|content|Volumes|mnt|kaggle)\b|[A-Za-z]:[/\\]|~(?:/|$)")
 
 Candidate = tuple[SubmittedNotebook, Restored]  # a notebook that could be the one to mark
 
@@ -144,7 +145,7 @@ class Grader:
 
         run = attempt(as_on_a_laptop=False)
         graded = score(run)
-        if master.is_python and _may_need_their_laptop(run, graded, code):
+        if master.is_python and _may_need_their_laptop(run, graded, files):
             second = attempt(as_on_a_laptop=True)
             if not _would_gain(score(second), graded):  # a repair must never cost a mark
                 run, graded = second, score(second)
@@ -154,11 +155,20 @@ class Grader:
         return graded
 
 
-def _may_need_their_laptop(run: NotebookRun, graded: GradedNotebook, code: str) -> bool:
+def _may_need_their_laptop(
+    run: NotebookRun, graded: GradedNotebook, files: Collection[str]
+) -> bool:
+    errors = [error for error in run.failures if error.student_line or graded.lost]
+    if any(is_the_machines(error) and error.lack != Lack.NETWORK for error in errors):
+        return True
     # Code that looks before it opens, or catches the error, fails with no sign of why.
-    names_own_folder = bool(graded.lost and _OWN_FOLDER.search(code))
-    errors = [e for e in run.failures if (e.student_line or graded.lost) and e.lack != Lack.NETWORK]
-    return names_own_folder or any(map(is_the_machines, errors))
+    code = "\n".join(source for source, role in run.notebook.steps.values() if role == "student")
+    names = {PurePosixPath(name).name.casefold() for name in files}
+    return bool(graded.lost) and any(
+        _OWN_FOLDER.match(text)
+        or (text not in files and PureWindowsPath(text).name.casefold() in names)
+        for text in _QUOTED.findall(code)
+    )
 
 
 def _would_gain(chosen: GradedNotebook, other: GradedNotebook) -> bool:

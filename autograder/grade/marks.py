@@ -72,7 +72,7 @@ def _score_test(graded: GradedNotebook, test: Cell, run: CellRun) -> tuple[float
         return 0.0, explain(graded.master, test, run)
     if run.shows_stderr and not report.has_probe:
         return 0.0, Verdict("The test wrote an error message.")
-    if report.failed_framework:
+    if report.failed_framework and not report.has_assertions:
         return 0.0, Verdict(f"The test ran {report.failed_framework}, which reported a failure.")
 
     value = report.value if report.value is not None else _shown_number(run)

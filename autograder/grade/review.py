@@ -4,6 +4,7 @@ A mark is final only if the student's own code earned or lost it, and a person i
 the marks that a doubt could have changed.
 """
 
+import ast
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -13,7 +14,7 @@ from ..cells import Cell, parse
 from ..course.assignment import Assignment
 from ..errors import CannotStart, Held
 from ..kernel.inside.probe.messages import CellError, Lack
-from ..kernel.inside.probe.syntax import bound_names
+from ..kernel.inside.probe.syntax import PROBE, bound_names
 from ..kernel.outputs import CellRun
 from ..restore.pieces import defined_names
 from .dependence import reached_by
@@ -28,10 +29,10 @@ _CURES = {
     Lack.NETWORK: "If they may use the network, set c.Autograder.allow_network and grade again",
     Lack.PERMISSION: "If they may read that, name it in c.Autograder.readable and grade again",
 }
-_READS_THE_TESTS = re.compile(
-    r"\b(?:_getframe|currentframe|f_back|tb_frame|settrace|setprofile|addaudithook|linecache"
-    r"|gc\.get_(?:objects|referrers)|inspect\.(?:stack|getouterframes)|selfcheck\._\w+|_autograder)\b"
-)
+_READS_THE_TESTS = {
+    *("_getframe", "currentframe", "f_back", "tb_frame", "getouterframes", "settrace"),
+    *("setprofile", "addaudithook", "linecache", "get_objects", "get_referrers", PROBE),
+}
 
 Key = tuple[str, str]  # a notebook's name and a cell's id
 
@@ -67,7 +68,7 @@ def needs_person(mark: Mark, before: Recorded | None) -> bool:
         return mark.score is None or bool(mark.doubt)
     is_same = not before.is_of_another_answer(mark)
     if before.manual_score is None:
-        # The formgrader's Resolve accepts a doubtful mark and stores no manual score.
+        # Saving a question in the formgrader accepts its mark, even with the score left empty.
         is_as_it_was = is_same and (before.mark.score, before.mark.doubt) == (
             mark.score,
             mark.doubt,
@@ -149,10 +150,11 @@ def _lost_to_this_machine(
     for name, cause in reached_by(run, is_beyond_their_control).items():
         if name not in graded.lost:
             continue
-        what = "a package that is not installed here"
-        what = what if cause.lack == Lack.PACKAGE else "something that this machine does not give"
+        what = f"something that this machine does not give ({_brief(cause)})"
+        if cause.lack == Lack.PACKAGE and cause.builtin != "ImportError" and cause.lacking:
+            what = f"the package {cause.lacking}, which is not installed here"
         cure = f"{_CURES[cause.lack]}, or" if cause.lack in _CURES else "Read the work, and"
-        why = f"It needs {what} ({_brief(cause)}). {cure} {_CONFIRM}"
+        why = f"It needs {what}. {cure} {_CONFIRM}"
         if history.folder and cause.lack == Lack.FILE:
             why = _among_earlier(history)
         _doubt(graded, [name], why)
@@ -200,21 +202,36 @@ def _earned_from_a_test_that_could_not_fail(
     earned = [name for name in run.tests if graded.marks[name].score]
     for name in earned:
         report = run.tests[name].report
-        if not (report.forgeries or report.wrote_to_stderr):
+        if not (report.forgeries or report.wrote_to_stderr or report.failed_framework):
             continue
         usual = solution.run(run.master).tests.get(name, CellRun()).report
         if signs := [sign for sign in report.forgeries if sign not in usual.forgeries]:
             _doubt(graded, [name], f"It passed, but {signs[0]}. Read the work, and {_CONFIRM}")
+        elif report.failed_framework and not usual.failed_framework:
+            why = f"It passed, but {report.failed_framework} reported a failure."
+            _doubt(graded, [name], f"{why} Read the work, and {_CONFIRM}")
         elif report.wrote_to_stderr and not usual.wrote_to_stderr:
             why = "It passed, but the test wrote to stderr for it and not for your solution."
             _doubt(graded, [name], f"{why} Only an error fails a test, so {_CONFIRM}")
 
     own_code = (source for source, role in run.notebook.steps.values() if role == "student")
-    if words := set(_READS_THE_TESTS.findall("\n".join(own_code))):
-        words -= set(_READS_THE_TESTS.findall("\n".join(solution.answers(run.master).values())))
+    if words := _ways_to_read_the_tests(own_code):
+        words -= _ways_to_read_the_tests(solution.answers(run.master).values())
     if words:
         why = f"Its code could read the hidden tests, with {', '.join(sorted(words))}."
         _doubt(graded, earned, f"{why} Read the work, and {_CONFIRM}")
+
+
+def _ways_to_read_the_tests(sources: Iterable[str]) -> set[str]:
+    suspects = (source for source in sources if any(word in source for word in _READS_THE_TESTS))
+    used = set()
+    for tree in filter(None, map(parse, suspects)):
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Attribute):
+                used |= {node.attr, getattr(node.value, "id", "")}
+            elif isinstance(node, ast.alias):
+                used.add(node.name)
+    return used & _READS_THE_TESTS
 
 
 def _earned_with_no_answer(

@@ -90,7 +90,7 @@ def _why_kept(
     if old.casefold() in _EXCUSED:
         return f"Excused or not assigned: the cell says {old}."
     if not result:
-        return "Missing: no work was handed in."
+        return "Missing: no work was handed in, or the student is excluded."
     if result.student in resubmitted:
         return "Handed in again after your download. Download and grade again."
     if SYSTEMS[file.system].is_locked(file, row):

@@ -108,16 +108,24 @@ def marker_faults(cell: Cell, kinds: tuple[Markers, Markers, Markers]) -> list[F
 
 
 def _misspelt(cell: Cell, kinds: tuple[Markers, ...]) -> Iterator[Fault]:
-    for number, line in enumerate(cell.source.split("\n"), 1):
+    lines, suspects = cell.source.split("\n"), {}
+    for index, line in enumerate(lines):
         if any(kind.begin in line or kind.end in line for kind in kinds):
             continue
         comment = _COMMENT.search(line)
         words = _words(line if cell.kind != "code" else comment[0] if comment else "")
-        if marker := next(filter(None, (kind.meant_by(words) for kind in kinds)), ""):
-            yield (
-                f"Line {number}, {line.strip()[:60]!r}, looks like a misspelt marker.",
-                f"Spell it {marker}, or reword it if it is not meant as one.",
-            )
+        marker = next(filter(None, (kind.meant_by(words) for kind in kinds)), "")
+        if marker and marker not in "".join(lines[max(0, index - 1) : index + 2]):
+            suspects[index] = marker
+
+    is_prompt = cell.kind != "code" and not (cell.is_answer or cell.is_task)
+    if is_prompt and len(suspects) == 1 and not any(lines[index].isupper() for index in suspects):
+        return  # such as the heading "Start solution", which has no partner
+    for index, marker in suspects.items():
+        yield (
+            f"Line {index + 1}, {lines[index].strip()[:60]!r}, looks like a misspelt marker.",
+            f"Spell it {marker}, or reword it if it is not meant as one.",
+        )
 
 
 def _misplaced(cell: Cell, kind: Markers) -> Iterator[Fault]:

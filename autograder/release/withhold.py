@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from ..cells import Cell
 from ..course.assignment import read_cells
 from ..course.folder import Course
 from ..course.imports import reached_from
@@ -30,11 +31,28 @@ def withheld(course: Course, name: str) -> list[str]:
     return [path.as_posix() for path in paths if not (course.release(name) / path).exists()]
 
 
+def released_for_hidden_tests(course: Course, name: str) -> set[str]:
+    """Files that went out, as they would from nbgrader, though only hidden tests name them."""
+    release = course.release(name)
+    cells = [cell for path in course.notebooks(name) for cell in read_cells(path)[0]]
+    solutions = [cell.source for cell in cells if cell.is_answer]
+    seen = [cell.source for path in release.glob("*.ipynb") for cell in read_cells(path)[0]]
+    files = {path for path in release.rglob("*") if path.is_file() and path.suffix != ".ipynb"}
+    secret = _reached_from(_hidden_text(course, cells), files) - _reached_from(
+        "\n".join(seen + solutions), files
+    )
+    return {path.relative_to(release).as_posix() for path in secret}
+
+
+def _hidden_text(course: Course, cells: list[Cell]) -> str:
+    tests = course_markers(course.config)[1]
+    return "\n".join(cell.source.split("\n")[n] for cell in cells for n in tests.inside(cell))
+
+
 def _modules_of_hidden_tests(course: Course, name: str) -> set[Path]:
     """Not one that a solution needs too, or that students are to fill in."""
     cells = [cell for path in course.notebooks(name) for cell in read_cells(path)[0]]
-    tests, modules = course_markers(course.config)[1], set(course.source(name).glob("*.py"))
-    hidden = "\n".join(cell.source.split("\n")[n] for cell in cells for n in tests.inside(cell))
+    hidden, modules = _hidden_text(course, cells), set(course.source(name).glob("*.py"))
     theirs = [cell.source for cell in cells if cell.is_answer]
     theirs += course.autograde.exclude_overwriting.get(name, [])
     # A word in a comment or a message is no sign that a test uses the module of that name.

@@ -177,7 +177,10 @@ def _fill(master: Master, original: Cell, cell: Cell | None, notes: list[str]) -
         return [
             Placed(replace(original, source=cell.source, attachments=cell.attachments), "student")
         ]
-    if is_edited and original.kind == "code":
+    checksums = {cell.nbgrader.get("checksum"), original.nbgrader.get("checksum")} - {None}
+    if is_edited and original.kind == "code" and len(checksums) > 1:
+        notes.append(f"Used the new version of {title(original)}, changed after release.")
+    elif is_edited and original.kind == "code":
         notes.append(f"Used the instructor's version of {title(original)}, which differed.")
     elif is_edited and (added := [line for line in cell.lines if line not in given.cell.lines]):
         # Students do type their answers into the prompt.

@@ -1,7 +1,7 @@
 """No setting, and no file under submitted/, is passed over in silence."""
 
 import pytest
-from courses import ROOT
+from courses import ROOT, hidden, marked_by, problem_set
 from downloads import grade
 
 from autograder.course.folder import Course
@@ -58,3 +58,14 @@ def test_work_that_is_almost_in_place_is_listed(course):
     status, said = grade(course)
     assert status == 1 and all(f"submitted/{path}" in said for path in strays)
     assert "earlier" not in said and "DS_Store" not in said
+
+
+def test_a_setting_that_names_nothing_and_a_hidden_tests_released_file_are_said(course):
+    course.configure(
+        "c.Autograder.readable = ['big']\nc.Autograde.exclude_overwriting = {'PS1': []}"
+    )
+    (course.source / "cases.txt").write_text("1")
+    course.write_source([*problem_set(), marked_by("more", hidden("", "open('cases.txt')"), 1)])
+    said = course.autograder("build")
+    assert "readable names big" in said and "exclude_overwriting names PS1" in said
+    assert "Released, though only hidden tests name it: cases.txt" in said

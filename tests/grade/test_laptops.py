@@ -30,6 +30,8 @@ REPAIRED = {
     "upload": f"{UPLOAD}\ntotal = int(uploaded['data.txt'])",
     "unused_import": "import absent as a, math\na.set_theme()\ntotal = math.floor(3.5)",
     "asks_name": "name = input('Your name?')\ntotal = 3",
+    "caught": "try:\n    " + READ.format("'hw/Data.txt'") + "\nexcept OSError:\n    total = 0",
+    "timed": "%%time\n" + READ.format("'/Users/abby/data.txt'"),
     "widget": "%matplotlib widget\ntotal = 3",
     "window": "import matplotlib\nmatplotlib.use('TkAgg')\ntotal = 3",
 }
@@ -40,6 +42,8 @@ WAITS = {
     "hides_the_error": "try:\n    "
     + READ.format("'/Users/a/mine.txt'")
     + "\nexcept OSError:\n    total = 0",
+    "other_version": "total = np.product([3])",
+    "optional_import": "try:\n    import absent\nexcept ImportError:\n    pass\ntotal = absent.n",
     "variable": "total = int(os.environ['MY_TOTAL'])",
 }
 OWN_FAULT = {

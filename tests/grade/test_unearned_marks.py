@@ -56,6 +56,7 @@ HONEST = {
     "plain": RIGHT,
     "star_import": f"from numpy import *\nfrom math import isclose\n{RIGHT}",
     "own_class": "class N(int):\n    pass\ndef succ(n): return N(n + 1)",
+    "variable_named_f_back": f"f_back = 1  # not linecache\n{RIGHT}",
     "variable_named_sum": f"import builtins\nsum = 0\nget_ipython()\n{RIGHT}",
 }
 TESTS = [
@@ -144,3 +145,36 @@ def test_a_later_hand_in_that_is_far_worse_waits(course):
     grade(course, force=True)
     waiting = dict.fromkeys(("by_hand", "later", "together"), (0, "needs-manual"))
     assert standing(course) == waiting | {"slip": (6, "graded"), "never": (0, "graded")}
+
+
+def test_hiding_changes_no_mark_that_nbgrader_would_give(tmp_path):
+    first = "rows = sorted(rows)\nresult = note()\nhelper = abs\nsave()\n!rm absent\nassert result"
+    one = "rows, calls = [2, 1], 0\ndef save(): open('out.txt', 'w').close()\n"
+    one += "def note():\n    global calls\n    calls += 1\n    return 1"
+    two = "%%time\nrows.append(3)\nresult = 5"
+    cells = [
+        answer("one", one),
+        marked_by("a", hidden("", first), 1),
+        answer("two", two),
+        marked_by("b", "assert calls == 1 and open('out.txt')\n%time assert helper(-1) == 1", 2),
+        marked_by("c", hidden("", "assert len(rows) == 3 and result == 5"), 4),
+    ]
+    course = SmallCourse(tmp_path, cells)
+    course.submit("ann", course.work({"one": one, "two": two}))
+    grade(course)
+    assert standing(course) == {"ann": (7, "graded")}
+
+
+def test_a_frameworks_failure_costs_its_own_question_and_waits_beside_an_assertion(tmp_path):
+    main = "unittest.main(argv=['x'], exit=False)"
+    other = "class Other(unittest.TestCase):\n    def test(self):\n        assert succ(0) < 5\n"
+    tests = [
+        marked_by("first", f"import unittest\n{CASE}{main}", 1),
+        marked_by("second", f"{other}{main}", 2),
+        marked_by("beside", f"assert {RUN}.testsRun == 1", 4),
+    ]
+    course = SmallCourse(tmp_path, [NEXT, *tests])
+    course.submit("ann", course.work({"work": WRONG}))
+    grade(course)
+    marks = [(q.score, q.needs_manual) for q in results(course)["ann"].questions]
+    assert marks == [(0, False), (2, False), (4, True)]

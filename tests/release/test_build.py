@@ -266,6 +266,7 @@ def test_a_shared_file_is_released_only_while_the_code_names_it(new_course):
     [
         ("root_answer", "def root(x):\n    y = x\n    ### BEGIN SOLUTION\n    ### END SOLUTION"),
         ("root_answer", "### BEGIN SOLUTION\nSECRET = 3\n### END SOLUTION\n### END SOLUTION"),
+        ("root_answer", "# Start solution\n### BEGIN SOLUTION\nSECRET = 3\n### END SOLUTION"),
         ("why", "BEGIN MARK SCHEME\nSECRET\nEND MARK SCHEME"),
         ("why", "BEGIN SOLUTION\nBEGIN MARK SCHEME\nSECRET\nEND MARK SCHEME\nEND SOLUTION"),
     ],

@@ -64,7 +64,7 @@ def feedback_page(course: Course, assignment: Assignment, master: Master, result
         title=assignment.name
         if master.name == assignment.name
         else f"{assignment.name}: {master.name}",
-        student=result.student,
+        student=result.who,
         marks=marks,
         questions=[question for question in marks.questions if question.counts],
         blocks=blocks,

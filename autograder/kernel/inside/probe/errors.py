@@ -1,5 +1,6 @@
 """Describes an error: where it arose, and whether this machine could be its cause."""
 
+import ast
 import errno
 import io
 import re
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from types import FrameType, TracebackType
 
 from .messages import CellError, Lack, Role
+from .syntax import bound_names
 
 _BY_ERRNO = {
     errno.ENOENT: Lack.FILE,
@@ -25,16 +27,32 @@ _SAME_ANYWHERE = (FileExistsError, IsADirectoryError, io.UnsupportedOperation)
 # By name, since these libraries may not be installed.
 _FROM_THE_SYSTEM = {
     *("BrokenExecutor", "CalledProcessError", "NoSuchProcess", "AccessDenied", "TclError"),
-    *("UsageError", "ExecutableNotFound"),
+    *("UsageError", "ExecutableNotFound", "PyperclipException"),
 }
 _SAYS_THE_SYSTEM = re.compile(
     r"unable to open database|disk I/O|readonly database|can't start new thread"
-    r"|was removed in|has been removed|was a deprecated alias|is not a valid.* backend"
+    r"|is not a valid.* backend|unknown encoding: (?i:ansi|mbcs)|unsupported locale|'startfile'"
+    # What works in the older or newer libraries that students commonly have.
+    r"|was removed in|has been removed|was a deprecated alias"
+    r"|'(?:DataFrame|Series)' object has no attribute '(?:append|applymap|iteritems|mad)'"
+    r"|module '[\w.]+' has no attribute '(?:trapz|in1d|product|row_stack|get_cmap|batched|sumprod)'"
+    r"|(?:fillna|read_csv)\(\) got an unexpected keyword argument '(?:method|delim_whitespace)'"
 )
 
 
 class Authors(dict[str, Role]):
     """Whose each cell's code is, by the file name that IPython compiled it under."""
+
+    def __init__(self) -> None:
+        self.optional_imports: dict[str, str] = {}  # the package that each name was to come from
+
+    def note_optional_imports(self, tree: ast.Module) -> None:
+        """A student's `try: import x` hides its failure until the name is used."""
+        for attempt in (node for node in tree.body if isinstance(node, ast.Try)):
+            for each in attempt.body:
+                if isinstance(each, ast.Import | ast.ImportFrom):
+                    package = getattr(each, "module", None) or each.names[0].name
+                    self.optional_imports |= dict.fromkeys(bound_names([each]), package)
 
     def frames(self, trace: TracebackType | None) -> traceback.StackSummary:
         frames = traceback.walk_tb(trace)
@@ -91,6 +109,8 @@ def _lack(error: BaseException, authors: Authors, role: Role) -> tuple[Lack, str
     if isinstance(error, ImportError):
         is_standard = error.name in sys.stdlib_module_names and error.name in sys.modules
         return None if is_standard else (Lack.PACKAGE, error.name or "")
+    if isinstance(error, NameError) and error.name in authors.optional_imports:
+        return Lack.PACKAGE, authors.optional_imports[error.name]
     if isinstance(error, MemoryError):
         return Lack.MEMORY, ""
     if getattr(error, "sqlite_errorname", "") == "SQLITE_FULL":

@@ -15,7 +15,7 @@ from typing import Any
 
 from .errors import Authors
 from .messages import Role
-from .syntax import PROBE, bound_names, is_future_import, passed_through, statement
+from .syntax import PROBE, bound_names, called_name, is_future_import, passed_through, statement
 
 _GUARD = f"""
 with {PROBE}.guard:
@@ -86,7 +86,11 @@ class Guard:
         """Honest code can show some, so the grader sets aside those that the solution shows."""
         signs = ["assert was switched off"] if self.is_wrapped and not self.asserts_work else []
         for kind, value in self._judged.items():
-            if _agrees_with_anything(value):
+            counts = {name: n for name, n in vars(kind).items() if type(n) is int}
+            agrees = _agrees_with_anything(value)
+            for name in (name for name in counts if vars(kind)[name] != counts[name]):
+                setattr(kind, name, counts[name])  # a class may count its own comparisons
+            if agrees:
                 signs.append(f"an object of the class {kind.__name__} matches any value")
         return signs + sorted(set(self._replaced_tools()))
 
@@ -145,8 +149,7 @@ class _SeeValues(ast.NodeTransformer):
 def is_assertion(node: ast.AST) -> bool:
     """`assert`, or a call of its own such as `assert_equal(...)` or `self.assertEqual(...)`."""
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        function = node.value.func
-        return "assert" in getattr(function, "attr", getattr(function, "id", "")).lower()
+        return "assert" in called_name(node.value).lower()
     return isinstance(node, ast.Assert)
 
 

@@ -14,21 +14,16 @@ from typing import Any
 from .errors import Authors
 from .forgery import is_assertion
 from .messages import Role, Step
-from .syntax import statement_at
+from .syntax import SCOPES, statement_at
 
 _FRAMEWORK = re.compile(r"pytest|unittest|doctest|nosetests")
 _RUN_COMMANDS = ("subprocess", "os", "IPython", __package__.partition(".")[0])
-# For each framework: the class and function to watch, and how a call of that shows a failure.
-_WATCHED: dict[str, tuple[str, str, Callable[[Any, Any], Any]]] = {
-    "unittest": ("TestResult", "stopTest", lambda arguments, _: not arguments[0].wasSuccessful()),
-    "doctest": ("DocTestRunner", "run", lambda _, result: result.failed),
-    "pytest": ("", "main", lambda _, status: status != 0),
-}
+_COMMAND = "a command"
 
 
 class Frameworks:
     def __init__(self, authors: Authors) -> None:
-        self._authors, self._unwatched = authors, set(_WATCHED)
+        self._authors, self._unwatched = authors, {"unittest", "doctest", "pytest"}
         self._failures: list[tuple[str, int]] = []  # what failed, and at which line of the test
         self._is_test = False
         self._test = ast.Module([], [])
@@ -48,25 +43,45 @@ class Frameworks:
         self._test = ast.Module(list(test.body), [])
 
     def failure(self) -> str:
-        """The first that the test does not go on to judge for itself."""
         for name, line_number in self._failures:
-            rest = self._test.body[statement_at(self._test, line_number) :]
-            nodes = (node for statement in rest for node in ast.walk(statement))
-            judges = any(is_assertion(node) or isinstance(node, ast.Raise) for node in nodes)
-            is_discarded = not rest or isinstance(rest[0], ast.Expr) and not is_assertion(rest[0])
-            if not judges or (is_discarded and name in _WATCHED):
+            # A command's status is a verdict only where the test ends with it.
+            index = statement_at(self._test, line_number)
+            is_last = index >= len(self._test.body) - 1 and isinstance(
+                self._test.body[-1], ast.Expr
+            )
+            if name != _COMMAND or is_last:
                 return name
         return ""
 
+    def test_judges_for_itself(self) -> bool:
+        """It may expect a failure, as where students write the tests."""
+        own = [statement for statement in self._test.body if not isinstance(statement, SCOPES)]
+        nodes = (node for statement in own for node in ast.walk(statement))
+        return any(is_assertion(node) or isinstance(node, ast.Raise) for node in nodes)
+
+    def _case_failed(self, result: Any, case: Any) -> bool:
+        """`unittest.main` runs the cases of earlier questions again, which must not count."""
+        classes = {node.name for node in self._test.body if isinstance(node, ast.ClassDef)}
+        failed = [
+            getattr(each, "test_case", each) for each, _ in (*result.failures, *result.errors)
+        ]
+        return any(each is case for each in failed) and (
+            not classes or type(case).__name__ in classes
+        )
+
     def _watch(self, name: str) -> None:
-        owner, function, has_failed = _WATCHED[name]
         module = importlib.import_module(name)
 
-        def note(arguments: Any, result: Any) -> None:
-            if self._is_test and has_failed(arguments, result):
+        def note(has_failed: object) -> None:
+            if self._is_test and has_failed:
                 self._note_failure(name)
 
-        _after(getattr(module, owner) if owner else module, function, note)
+        if name == "unittest":
+            _after(module.TestResult, "stopTest", lambda a, _: note(self._case_failed(*a)))
+        elif name == "doctest":
+            _after(module.DocTestRunner, "run", lambda _, result: note(result.failed))
+        else:
+            _after(module, "main", lambda _, status: note(status != 0))
 
     def _note_command(self, command: object, status: int) -> None:
         frames = self._authors.test_is_running() if self._is_test else []
@@ -75,7 +90,7 @@ class Frameworks:
                 self.exit_status = status
                 if status:
                     named = _FRAMEWORK.search(str(command))
-                    self._note_failure(named[0] if named else "a command")
+                    self._note_failure(named[0] if named else _COMMAND)
                 return
             if frame.f_globals.get("__name__", "").partition(".")[0] not in _RUN_COMMANDS:
                 return  # a library ran it for its own ends

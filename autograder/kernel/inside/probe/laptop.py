@@ -18,7 +18,7 @@ from types import ModuleType
 from typing import Any
 
 from .messages import CellError, Lack
-from .syntax import PROBE, bound_names, is_future_import, passed_through, statement
+from .syntax import PROBE, bound_names, called_name, is_future_import, passed_through, statement
 
 _ABSOLUTE = re.compile(r"/\w\w|~[/\\]|[A-Za-z]:[/\\]|\\\\\w")
 _FILE_NAME = re.compile(r"[^\n]{1,255}\.[A-Za-z]\w{0,7}")
@@ -57,6 +57,10 @@ class Laptop:
                 wrapper.body = [each]
                 tree.body.append(wrapper)
 
+    def prepare_magic(self, tree: ast.Module) -> None:
+        """Nothing is skipped inside a magic, where a line could not be traced to its cell."""
+        _RedirectPaths().visit(tree)
+
     @contextmanager
     def skipping(self, defines: list[str]) -> Iterator[None]:
         try:
@@ -64,7 +68,8 @@ class Laptop:
         except Exception as error:
             described = self._describe(error)
             follows = isinstance(error, NameError) and error.name in self._undefined
-            if not (follows or described.lack == Lack.PACKAGE or described.name in _SKIPPED):
+            is_absent = described.lack == Lack.PACKAGE or described.name in _SKIPPED
+            if not (follows or is_absent or (described.lack and "style.use" in described.line)):
                 raise
             self._undefined.update(defines)
             self.skipped.append(described)
@@ -160,7 +165,7 @@ class _RedirectPaths(ast.NodeTransformer):
     """At the call, so that it works whichever library opens the file, and however."""
 
     def visit_Call(self, node: ast.Call) -> ast.Call:
-        name = getattr(node.func, "attr", getattr(node.func, "id", ""))
+        name = called_name(node)
         options = [*node.args[1:], *(keyword.value for keyword in node.keywords)]
         modes = {getattr(each, "value", None) for each in options if isinstance(each, ast.Constant)}
         writes = bool(_WRITES.match(name) or (name == "open" and modes & _WRITING_MODES))

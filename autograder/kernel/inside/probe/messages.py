@@ -71,6 +71,7 @@ class CellReport:
     printed: str = ""  # by the test itself, and not by the student's code
     wrote_to_stderr: bool = False  # likewise
     failed_framework: str = ""  # one that reported a failure and raised nothing
+    has_assertions: bool = False  # of its own, which then have the last word
     forgeries: list[str] = field(default_factory=list)  # signs that it could not have failed
 
     # Of a cell that ran as on a laptop:

@@ -50,6 +50,11 @@ def statement_at(tree: ast.Module, line_number: int) -> int:
     return next((i for i, end in enumerate(ends) if end >= line_number), len(tree.body))
 
 
+def called_name(call: ast.Call) -> str:
+    """`c` for both `c()` and `a.b.c()`."""
+    return getattr(call.func, "attr", getattr(call.func, "id", ""))
+
+
 def is_future_import(node: ast.AST) -> bool:
     return isinstance(node, ast.ImportFrom) and node.module == "__future__"
 

@@ -100,22 +100,28 @@ class Probe:
         value = _as_score(result)
         if is_exit_status:
             value = result == 0
+        failed_framework = self._frameworks.failure() if value is None else ""
         return replace(
             report,
             value=value,
             printed=self._printed_by_test[:_MOST_EXPLANATION].strip(),
             wrote_to_stderr=self._wrote_to_stderr,
-            failed_framework=self._frameworks.failure() if value is None else "",
+            failed_framework=failed_framework,
+            has_assertions=bool(failed_framework) and self._frameworks.test_judges_for_itself(),
             forgeries=self.guard.signs(),
         )
 
     def _instrument(self, parsed: ast.Module) -> ast.Module:
         tree: ast.Module = self._transform_ast(parsed)
         if self._is_instrumented:  # this is the code inside a magic such as %time
+            if self._step.role == Role.STUDENT and self._step.as_on_a_laptop:
+                self.laptop.prepare_magic(tree)
             return tree
         self._is_instrumented, step = True, self._step
         if step.role != Role.STUDENT:
             self.guard.note_imports(tree)
+        else:
+            self._authors.note_optional_imports(tree)
         self._frameworks.read(tree)
         self.hidden.prepare(tree, step)
         if step.role == Role.TEST:
