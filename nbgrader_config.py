@@ -10,10 +10,7 @@ c.CourseDirectory.ignore = [
 ]
 
 # `autograder build` copies each of these into the assignments whose code names it.
-c.Autograder.shared_files = ["data/*.csv", "source/selfcheck.py"]
-
-# Students see a check's verdict, and not the lines of code that give it. A click unfolds them.
-c.Autograder.fold_tests = True
+c.Autograder.shared_files = ["data/*.csv"]
 
 # One slip costs one question, and `autograder check` proves it on every known wrong answer.
 c.Autograder.independent_questions = True

@@ -34,6 +34,7 @@ from .publish.feedback.page import (
     write_feedback,
 )
 from .release.build import build, built_assignment, recorded_assignment
+from .release.examples import record_examples
 from .release.findings import Refused
 from .release.generate import Generate
 from .release.proofread import proofread
@@ -155,6 +156,7 @@ class Release(NotebookExporter):
             copy_shared_files(course, name)
             if findings := proofread(course, name):
                 raise Refused(name, findings)
+            record_examples(course, name)
 
 
 class Grade(NbGraderPreprocessor):  # type: ignore[misc]

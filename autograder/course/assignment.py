@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -13,6 +14,7 @@ from nbgrader.api import Gradebook, MissingEntry, Notebook
 from ..cells import Cell, Json, language
 from ..errors import CannotStart
 from ..words import command
+from .checks import checks_file, is_checks_file, key_cell, question_in, solutions_digest
 from .folder import Course
 from .imports import is_named_in, reached_from
 
@@ -60,6 +62,12 @@ class Master:
         return spans
 
     @cached_property
+    def examined(self) -> dict[str, str]:
+        """The tests that the examiner judges, each with the function that it is about."""
+        tests = (cell.grade_id for cell in self.cells if cell.is_test and checks_file(self.cells))
+        return {test: name for test in tests if (name := question_in(self.recorded[test]))}
+
+    @cached_property
     def by_grade_id(self) -> dict[str, Cell]:
         return {cell.grade_id: cell for cell in self.cells if cell.grade_id}
 
@@ -84,7 +92,35 @@ class Assignment:
                 if c.kind == "code" or c.is_graded
             ]
             digest.update(json.dumps([master.name, master.kernelspec.get("name"), cells]).encode())
-        return digest.hexdigest() + fingerprint_files(self.support)
+            if master.examined:  # the expected values come from the solutions
+                digest.update(self._built_from(master).encode())
+        support = {name: data for name, data in self.support.items() if not is_checks_file(name)}
+        return digest.hexdigest() + fingerprint_files(support)
+
+    def _built_from(self, master: Master) -> str:
+        with suppress(KeyError, ValueError):
+            return str(json.loads(self.support[checks_file(master.cells)])["solutions"])
+        return ""
+
+    def require_solutions_as_built(self) -> None:
+        """Or a solution that is half edited would set everyone's expected values."""
+        for master in (master for master in self.masters if master.examined):
+            if solutions_digest(self.solution(master)) != self._built_from(master):
+                raise CannotStart(
+                    f"A solution in {master.name}.ipynb has changed since the last build, and the "
+                    f"marks come from the solutions. Run {command('autograder build', self.name)}."
+                )
+
+    @cached_property
+    def key_cells(self) -> dict[str, list[tuple[str, str]]]:
+        """What the examiner runs for each notebook: its solutions, and its tests as built."""
+        keys = {}
+        for master in (master for master in self.masters if master.examined):
+            solutions = answers_in(self.solution(master))
+            cells = (master.in_full(cell) for cell in master.cells if cell.kind == "code")
+            solved = (replace(c, source=solutions.get(c.grade_id, c.source)) for c in cells)
+            keys[master.name] = list(map(key_cell, solved))
+        return keys
 
     @cached_property
     def hidden_files(self) -> tuple[str, ...]:
@@ -174,6 +210,9 @@ def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Assignme
 
     source, paths = course.source(name), course.support_files(name)
     support = {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
+    for file in filter(None, (checks_file(master.cells) for master in masters)):
+        with suppress(FileNotFoundError):  # `check` may have written a newer one beside the source
+            support[file] = (release / file).read_bytes()
     excluded = {Path(p).as_posix() for p in course.autograde.exclude_overwriting.get(name, [])}
     students_own = {file: support.pop(file) for file in excluded & set(support)}
     withheld = tuple(file for file in support if not (release / file).exists())

@@ -11,7 +11,7 @@ HOME = PACKAGE.parent if (PACKAGE.parent / "hatch_build.py").exists() else PACKA
 
 _CONTENTS = (
     *("notebooks/*.ipynb", "notebooks/figures/*.py", "notebooks/figures/*.mplstyle"),
-    *("source/selfcheck.py", "source/*/*.ipynb", "source/*/answers.toml"),
+    *("source/*/*.ipynb", "source/*/answers.toml"),
     *("data/*.csv", "data/README.md", "LICENSE", "LICENSES/*", "nbgrader_config.py", ".gitignore"),
     *("docs/*.md", ".github/workflows/check.yml", "constraints.txt"),
 )

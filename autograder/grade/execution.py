@@ -14,7 +14,10 @@ from pathlib import Path
 from ..archives import CLUTTER, files_in_folder, within_limits
 from ..cells import Cell, notebook_json
 from ..course.assignment import Assignment, Master, answers_in
+from ..course.checks import is_for_the_examiner
+from ..course.imports import is_named_in
 from ..errors import Held
+from ..kernel.examiner import STUDENTS_SIDE, AnswerKey
 from ..kernel.inside.probe.messages import CellError, Role, Step
 from ..kernel.kernels import Kernels
 from ..kernel.outputs import CellRun
@@ -63,7 +66,14 @@ def steps_of(
 ) -> dict[int, Step]:
     steps = {}
     for index, (source, role) in notebook.steps.items():
-        hidden_lines = master.hidden_lines.get(notebook.cells[index].cell.grade_id)
+        name = notebook.cells[index].cell.grade_id
+        if role == "test" and name in master.examined:
+            question = master.examined[name]
+            steps[index] = Step(STUDENTS_SIDE, Role.TEST, None, (), as_on_a_laptop, True, question)
+            continue
+        hidden_lines = master.hidden_lines.get(name)
+        if role == "test" and master.examined and is_for_the_examiner(source):
+            source, hidden_lines = master.by_grade_id[name].source, None
         source = with_inline_plots(source) if master.is_python else source
         steps[index] = Step(source, Role(role), hidden_lines, hidden_files, as_on_a_laptop)
     return steps
@@ -92,8 +102,26 @@ def run_notebook(
                 {n: data for n, data in _contents(folder).items() if files.get(n) != data}
             )
 
-    cells = runner.run(steps, master.kernelspec, files | _as_file(master, notebook), collect)
+    files_seen, key = files | _as_file(master, notebook), answer_key(assignment, master)
+    if key:  # the examiner has these, so the student's kernel needs none of them
+        files_seen = {n: data for n, data in files_seen.items() if not _is_key_only(assignment, n)}
+    cells = runner.run(steps, master.kernelspec, files_seen, collect, key)
     return NotebookRun(master, notebook, cells, written)
+
+
+def answer_key(assignment: Assignment, master: Master) -> AnswerKey | None:
+    if not master.examined:
+        return None
+    return AnswerKey(
+        assignment.key_cells[master.name], master.kernelspec, assignment.solution_files
+    )
+
+
+def _is_key_only(assignment: Assignment, file: str) -> bool:
+    if file not in assignment.hidden_files:
+        return False
+    tests = (text for master in assignment.masters for text in master.recorded.values())
+    return all(is_for_the_examiner(text) or not is_named_in(text, Path(file)) for text in tests)
 
 
 def released_notebooks(assignment: Assignment) -> dict[str, bytes]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ..cells import Cell
+from ..course.answers import answer_cell
 from ..course.assignment import Master
 from ..errors import Held
 from ..kernel.outputs import CellRun
@@ -66,6 +67,8 @@ def not_handed_in(master: Master) -> GradedNotebook:
 
 def _score_test(graded: GradedNotebook, test: Cell, run: CellRun) -> tuple[float, Verdict]:
     report = run.report
+    if test.grade_id in graded.master.examined:
+        return _as_examined(graded, test, run)
     if not test.lines:
         return test.points, Verdict()
     if not report.ran or run.error or run.shows_error:
@@ -94,6 +97,25 @@ def _score_test(graded: GradedNotebook, test: Cell, run: CellRun) -> tuple[float
         return test.points, Verdict()
     # A test that gives part marks raises nothing, so what it prints is its only way to say why.
     return number, Verdict.from_author(report.printed or ("Partly right." if number else ""))
+
+
+def _as_examined(graded: GradedNotebook, test: Cell, run: CellRun) -> tuple[float, Verdict]:
+    if run.verdict is None:
+        return 0.0, explain(graded.master, test, run)
+    if not run.verdict["text"]:
+        return test.points, Verdict()
+    verdict = Verdict(**{name: run.verdict[name] for name in vars(Verdict())})
+    cells = [placed.cell for placed in graded.run.notebook.cells] if graded.run else []
+    answer = answer_cell(cells, test.grade_id)
+    if (
+        verdict.is_blank
+        and answer
+        and answer.lines not in ((), graded.master.by_grade_id[answer.grade_id].lines)
+    ):
+        name = graded.master.examined[test.grade_id]
+        text = f"Not yet: after your cell has run, there is no finished function called {name}."
+        verdict = Verdict(text, gist=f"{name} is not defined.")
+    return 0.0, verdict
 
 
 def _shown_number(run: CellRun) -> float | None:

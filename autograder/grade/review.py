@@ -99,6 +99,7 @@ def review(
             _doubt(graded, graded.marks if history.folder else [], _among_earlier(history))
             continue
         _lost_to_this_machine(graded, graded.run, solution, history, may_lack_files)
+        _beyond_the_examiner(graded, graded.run)
         may_lack_files |= any(map(is_the_machines, graded.run.failures))
         with suppress(Held, CannotStart):  # with nothing to compare, the tests have the last word
             _lost_as_the_solution_loses(graded, graded.run, solution)
@@ -179,6 +180,12 @@ def _brief(error: CellError) -> str:
     return " ".join(str(error).split())[:200]
 
 
+def _beyond_the_examiner(graded: GradedNotebook, run: NotebookRun) -> None:
+    for name, test in run.tests.items():
+        if test.verdict and test.verdict.get("doubt"):
+            _doubt(graded, [name], f"{test.verdict['doubt']} Read the work, and {_CONFIRM}")
+
+
 def _lost_as_the_solution_loses(
     graded: GradedNotebook, run: NotebookRun, solution: Solution
 ) -> None:
@@ -199,7 +206,8 @@ def _manner_of_failure(run: CellRun | None) -> object:
 def _earned_from_a_test_that_could_not_fail(
     graded: GradedNotebook, run: NotebookRun, solution: Solution
 ) -> None:
-    earned = [name for name in run.tests if graded.marks[name].score]
+    in_their_kernel = (name for name in run.tests if name not in run.master.examined)
+    earned = [name for name in in_their_kernel if graded.marks[name].score]
     for name in earned:
         report = run.tests[name].report
         if not (report.forgeries or report.wrote_to_stderr or report.failed_framework):
@@ -215,7 +223,7 @@ def _earned_from_a_test_that_could_not_fail(
             _doubt(graded, [name], f"{why} Only an error fails a test, so {_CONFIRM}")
 
     own_code = (source for source, role in run.notebook.steps.values() if role == "student")
-    if words := _ways_to_read_the_tests(own_code):
+    if words := _ways_to_read_the_tests(own_code if earned else []):
         words -= _ways_to_read_the_tests(solution.answers(run.master).values())
     if words:
         why = f"Its code could read the hidden tests, with {', '.join(sorted(words))}."

@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from pathlib import PurePosixPath
 
+from ..course.checks import FOLDER
 from ..course.imports import is_named_in
 
 _NUMBER = re.compile(r"(?:-\d{1,2}| ?\(\d{1,2}\))(?=\.\w+$)")
@@ -16,6 +17,7 @@ def working_files(
     """The instructor's files and those of the student's that hide nothing, with any repairs."""
     modules = {*sys.stdlib_module_names, *libraries}
     modules |= {name.removesuffix(".py") for name in support if name.endswith(".py")}
+    modules |= {name.removesuffix("/__init__.py") for name in support}
     folders = {str(parent) for name in support for parent in PurePosixPath(name).parents}
     files, repairs = dict(support), []
     for name, original in _numbered(own, code).items():
@@ -25,7 +27,7 @@ def working_files(
     for name, content in own.items():
         path = PurePosixPath(name)
         if name in support:
-            if content.splitlines() != support[name].splitlines():
+            if content.splitlines() != support[name].splitlines() and path.parts[0] != FOLDER:
                 repairs.append(f"Used the instructor's copy of {name}.")
         elif _module_name(path) in modules:
             repairs.append(f"Left out {name}, which would hide the module of that name.")

@@ -19,6 +19,7 @@ import psutil
 from ..cells import Json
 from ..course.assignment import Assignment
 from ..errors import Held
+from ..grade.execution import answer_key
 from ..grade.grader import Grader
 from ..grade.marks import GradedNotebook
 from ..grade.review import History
@@ -63,6 +64,12 @@ def _grade(root: Path) -> Json:
     with closing(Kernels()) as kernels:
         kernels.configure(replace(policy, confined=confined, secret=(root, *shared_places())))
         kernels.warm_up(root / "source" / "imports")
+        if not confined:
+            # Student code then shares our user, and could meddle with an examiner as it starts.
+            for key in filter(None, (answer_key(assignment, each) for each in assignment.masters)):
+                with kernels.examiners.borrow(key):
+                    pass
+            kernels.examiners.may_start = False
         return _run_twice(assignment, kernels, submission, deadline)
 
 

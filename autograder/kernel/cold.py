@@ -28,7 +28,7 @@ for name, source in sources.items():
     module = sys.modules[name] = types.ModuleType(name)
     module.__package__ = package.__name__
     exec(compile(source, name, "exec"), vars(module))
-package.probe = module.Probe(shell)
+package.probe = module.Probe(shell, shell.kernel.raw_input)
 """
 
 
@@ -79,7 +79,7 @@ class ColdKernel:
         )
         self.pid: int = getattr(self._manager.provisioner, "pid", 0)
         self._client = self._manager.client(context=self._manager.context)
-        self._client.start_channels(stdin=False, hb=False, control=False)
+        self._client.start_channels(hb=False, control=False)
         self._client.wait_for_ready(START_SECONDS)
         if self.has_probe:
             reply = self._client.execute(
@@ -90,8 +90,11 @@ class ColdKernel:
 
     def execute(self, step: Step) -> None:
         self._call_probe(f"begin({vars(step) | {'role': step.role.value}!r})")
-        self._cell = self._client.execute(step.source, allow_stdin=False, stop_on_error=False)
+        self._cell = self._client.execute(step.source, allow_stdin=step.asks, stop_on_error=False)
         self._last = self._call_probe("end()") or self._cell
+
+    def reply(self, text: str) -> None:
+        self._client.input(text)
 
     def _call_probe(self, call: str) -> str:
         if not self.has_probe:
@@ -103,12 +106,15 @@ class ColdKernel:
         )
 
     def receive(self, timeout: float) -> Message | None:
-        try:
-            message = self._client.get_iopub_msg(timeout=timeout)
-        except Empty:
+        outputs, questions = self._client.iopub_channel, self._client.stdin_channel
+        ready = zmq.select([outputs.socket, questions.socket], [], [], timeout)[0]
+        if not ready:
             if not self._manager.is_alive():
-                raise KernelDied from None
+                raise KernelDied
             return None
+        if questions.socket in ready:
+            return "ask", {"text": questions.get_msg()["content"].get("prompt")}
+        message = outputs.get_msg()
         request, content = message["parent_header"].get("msg_id"), message["content"]
         if request == self._last and content.get("execution_state") == "idle":
             return "done", self._reply()
@@ -130,7 +136,8 @@ class ColdKernel:
 
     def close(self) -> None:
         if self._client:
-            for channel in (self._client.shell_channel, self._client.iopub_channel):
+            client = self._client
+            for channel in (client.shell_channel, client.iopub_channel, client.stdin_channel):
                 channel.stop()
         if self._manager.has_kernel:
             self._manager.shutdown_kernel(now=True)

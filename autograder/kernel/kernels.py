@@ -16,6 +16,7 @@ from ..cells import Json, language
 from ..course.imports import imported_in
 from ..errors import Held
 from ..files import remove_folder, write_files
+from .examiner import Examiners
 from .policy import SandboxPolicy, base_environment, font_cache, home_environment, installation
 from .protocol import Kernel
 from .warm import WarmProcess
@@ -37,6 +38,7 @@ class Kernels:
         self.installed_modules: set[str] = set()
         self._specs: dict[str, tuple[str, KernelSpec, Json]] = {}
         self._lock = threading.Lock()
+        self.examiners = Examiners(self.start)
 
     def warm_up(self, source: Path) -> None:
         """Start importing what the notebooks in `source` import."""
@@ -57,7 +59,10 @@ class Kernels:
 
     @contextmanager
     def start(
-        self, kernelspec: Json, files: dict[str, bytes], afterwards: Callable[[Path], None]
+        self,
+        kernelspec: Json,
+        files: dict[str, bytes],
+        afterwards: Callable[[Path], None] = lambda folder: None,
     ) -> Iterator[Kernel]:
         """A new kernel, in a new folder that holds `files`. `afterwards` sees what it left."""
         scratch = Path(mkdtemp(prefix="autograder-")).resolve()
@@ -131,6 +136,7 @@ class Kernels:
 
     def close(self) -> None:
         self.is_closed = True
+        self.examiners.close()
         if self._process:
             self._process.close()
 

@@ -20,6 +20,7 @@ class CellRun:
     shows_error: bool = False
     shows_stderr: bool = False
     size: int = 0
+    verdict: Json | None = None  # the examiner's, which no student's kernel can touch
 
     @property
     def failures(self) -> list[CellError]:

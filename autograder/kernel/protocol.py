@@ -21,6 +21,9 @@ class Kernel(Protocol):
 
     def receive(self, timeout: float) -> Message | None: ...
 
+    def reply(self, text: str) -> None:
+        """To a message of the kind "ask"."""
+
     def interrupt(self) -> None: ...
 
     def close(self) -> None:

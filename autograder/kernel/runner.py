@@ -5,12 +5,14 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from ..cells import Json
 from ..errors import Held
 from ..limits import MB, PROCESSES, Stop
+from .examiner import AnswerKey, Examination
 from .inside.probe.messages import CellError, CellReport, Lack, Role, Step
 from .kernels import Kernels
 from .outputs import CellRun, Collector
@@ -39,6 +41,7 @@ class NotebookRunner:
         kernelspec: Json,
         files: dict[str, bytes],
         afterwards: Callable[[Path], None] = lambda folder: None,
+        key: AnswerKey | None = None,
     ) -> dict[int, CellRun]:
         """After a cell takes the kernel with it, start again without that cell."""
         runs: dict[int, CellRun] = {}
@@ -50,7 +53,11 @@ class NotebookRunner:
                     if index in skipped:
                         continue
                     size_so_far = sum(run.size for at, run in runs.items() if at < index)
-                    run, survived = self._run_cell(kernel, step, size_so_far)
+                    if key and step.question:
+                        job = _job(index, steps, runs)
+                        run, survived = self._examine(kernel, step, key, job)
+                    else:
+                        run, survived = self._run_cell(kernel, step, size_so_far)
                     _hold_if_disk_is_full(run)
                     if run.stop == Stop.DIED and index not in died_once:
                         died_once.add(index)  # something else may have killed it, so try again
@@ -61,6 +68,17 @@ class NotebookRunner:
                     if not survived:
                         break
         return runs
+
+    def _examine(
+        self, kernel: Kernel, step: Step, key: AnswerKey, job: Json
+    ) -> tuple[CellRun, bool]:
+        with (
+            self._kernels.examiners.borrow(key) as examiner,
+            closing(Examination(kernel, examiner, job)) as examination,
+        ):
+            run, survived = self._run_cell(examination, step, 0)
+        _show_verdict(run, step.question, examination.verdict)
+        return run, survived
 
     def _run_cell(self, kernel: Kernel, step: Step, size_so_far: int) -> tuple[CellRun, bool]:
         """The run, and whether the kernel can go on to the next cell."""
@@ -123,6 +141,37 @@ class NotebookRunner:
                 f"It ran for over {self._limits.submission_seconds:g} seconds in all.",
                 "Look for the cause, or raise c.Autograder.submission_seconds and grade again.",
             )
+
+
+def _job(index: int, steps: dict[int, Step], runs: dict[int, CellRun]) -> Json:
+    """What the examiner is told. None of it comes from the student's kernel."""
+    earlier = {at: step for at, step in steps.items() if at < index}
+    return {
+        "question": steps[index].question,
+        "cells": [step.source for step in earlier.values() if step.role != Role.TEST],
+        "lost": [step.question for at, step in earlier.items() if step.question and runs[at].error],
+    }
+
+
+def _show_verdict(run: CellRun, question: str, verdict: Json | None) -> None:
+    """Of the kernel's own report, only what this machine may have lacked is kept."""
+    cause, run.verdict = run.error or CellError("", ""), verdict
+    run.report = CellReport(ran=True, unfound=run.report.unfound)
+    if run.stop and verdict is None:
+        return
+    text = f"Not yet: {question} broke off the test." if verdict is None else verdict["text"]
+    if not text:
+        run.error, passed = None, f"Right: {question} passes every test.\n"
+        run.outputs = [{"output_type": "stream", "name": "stdout", "text": passed}]
+        return
+    run.error = CellError("NotYet", text, "AssertionError", 1, feedback=text)
+    run.error = replace(run.error, lack=cause.lack, lacking=cause.lacking)
+    if cause.lack:  # for the instructor, who is told what was lacking
+        run.error = replace(
+            run.error, name=cause.name, message=cause.message, builtin=cause.builtin
+        )
+    error = {"ename": "NotYet", "evalue": text, "traceback": text.splitlines()}
+    run.outputs = [{"output_type": "error", **error}]
 
 
 def _report_without_probe(run: CellRun, is_ok: bool) -> None:

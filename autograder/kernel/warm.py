@@ -16,6 +16,8 @@ from .inside.probe.messages import Step
 from .policy import base_environment, font_cache, home_environment
 from .protocol import START_SECONDS, KernelDied, Message
 
+_REPLY_SECONDS = 20  # a kernel that has asked is waiting, and reads at once
+
 
 class WarmProcess:
     def __init__(self, environment: dict[str, str]) -> None:
@@ -90,9 +92,15 @@ class WarmKernel:
             raise Held(f"The kernel did not start ({content.get('reason', 'no reply')}).")
 
     def execute(self, step: Step) -> None:
+        self._send(vars(step), START_SECONDS)
+
+    def reply(self, text: str) -> None:
+        self._send(text, _REPLY_SECONDS)
+
+    def _send(self, message: object, seconds: float) -> None:
         try:
-            self._channel.connection.settimeout(START_SECONDS)
-            self._channel.send(vars(step))
+            self._channel.connection.settimeout(seconds)
+            self._channel.send(message)
         except OSError as error:
             raise KernelDied from error
 

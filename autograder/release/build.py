@@ -116,7 +116,9 @@ def built_assignment(course: Course, name: str) -> Assignment:
     """Built first if need be, as in a fresh clone, unless that could change marks already given."""
     copy_shared_files(course, name)
     try:
-        return recorded_assignment(course, name)
+        assignment = recorded_assignment(course, name)
+        assignment.require_solutions_as_built()
+        return assignment
     except NotBuilt:
         pass
     except ReleaseLost:

@@ -21,6 +21,7 @@ from ..cells import Cell, Json
 from ..course.assignment import read_cells
 from ..course.folder import QUIET_LOG, Course
 from ..gradebook.questions import NotebookWithTests
+from .examples import record_examples
 from .findings import Finding, Refused
 from .proofread import header_and_footer, proofread
 from .withhold import withhold
@@ -119,6 +120,7 @@ def generate(course: Course, name: str, destination: Path) -> dict[str, Notebook
     """Raises Refused if the release would leak, or cannot be made."""
     if findings := proofread(course, name):
         raise Refused(name, findings)
+    record_examples(course, name)
     converter = Generate(course, name, destination)
     try:
         # AUTOTEST records what a kernel prints. Grading kernels order their sets by this seed.

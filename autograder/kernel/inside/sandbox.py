@@ -1,7 +1,7 @@
 """Shuts this process, and all that it starts, into one folder. Linux only.
 
 Landlock guards files and signals, and seccomp the rest. A cold kernel gets here through
-`python -m autograder.execute.inside.sandbox RULES COMMAND...`.
+`python -m autograder.kernel.inside.sandbox RULES COMMAND...`.
 """
 
 import ctypes
@@ -22,6 +22,7 @@ from . import mounts, syscalls
 _READ_FILE = AccessFS.READ_FILE | AccessFS.EXECUTE
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 _OWN = ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK | AccessFS.IOCTL_DEV)
+_SET_DUMPABLE = 4
 _CAPABILITY_VERSION = 0x20080522
 
 
@@ -54,6 +55,11 @@ def enter(rules: dict[str, Any]) -> None:
         syscalls.restrict(landlockpy.abi_version(), rules["network"], has_mounts)
     os.chdir(rules["folder"])
     mounts.end_with_parent()
+
+
+def forbid_inspection() -> None:
+    """Keep the same user's other processes out of this one's memory, and out of its forks'."""
+    ctypes.CDLL(None).prctl(_SET_DUMPABLE, 0, 0, 0, 0)
 
 
 def _limit_resources(limits: dict[str, Any]) -> None:

@@ -112,7 +112,13 @@ class WarmShell:
         session.outbox = self.outbox
         for publisher in (self.shell.displayhook, self.shell.display_pub):
             publisher.session = session  # type: ignore[union-attr]
-        self.probe = Probe(self.shell)
+        self.probe = Probe(self.shell, self._ask)
+
+    def _ask(self, text: str) -> str:
+        """What `input` is to a cold kernel."""
+        assert self.outbox.channel
+        self.outbox.send("ask", {"text": text})
+        return str(self.outbox.channel.receive())
 
     def rehearse(self) -> None:
         """Run throwaway code once, so that no fork pays for IPython's first-use imports."""
@@ -138,7 +144,8 @@ class WarmShell:
             os.dup2(low_level.fileno(), 2)
             self.outbox.send("ready", {})
             while True:
-                step = channel.receive()
+                if not isinstance(step := channel.receive(), dict):
+                    continue  # a reply to a cell that was interrupted
                 self.probe.begin(step)
                 with suppress(KeyboardInterrupt):
                     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -40,7 +40,7 @@ def main() -> None:
                 # Reaped only now, so the grader can never signal a reused process id.
                 running.discard(request["end"])
                 ending = {p for p in ending | {request["end"]} if not os.waitpid(p, os.WNOHANG)[0]}
-            elif pid := os.fork():
+            elif pid := _fork(request["rules"]):
                 running.add(pid)
                 os.close(descriptors[0])
             else:
@@ -51,6 +51,12 @@ def main() -> None:
             with suppress(ProcessLookupError):
                 os.killpg(pid, signal.SIGKILL)
         os._exit(0)
+
+
+def _fork(rules: dict[str, Any]) -> int:
+    if not rules["confined"]:
+        sandbox.forbid_inspection()
+    return os.fork()
 
 
 def _preload(shell: WarmShell, modules: list[str]) -> str:

@@ -68,7 +68,7 @@ class Authors(dict[str, Role]):
 def describe(error: BaseException, authors: Authors, role: Role) -> CellError:
     frames = authors.frames(error.__traceback__)
     own = [frame for frame in frames if authors[frame.filename] == Role.STUDENT]
-    is_verdict = type(error).__module__ == "selfcheck" and not own
+    is_verdict = type(error).__module__.partition(".")[0] == "selfcheck" and not own
     lacks = (found for cause in _causes(error) if (found := _lack(cause, authors, role)))
     lack, lacking = next(lacks, (None, ""))
     return CellError(

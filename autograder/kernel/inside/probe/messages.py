@@ -38,6 +38,8 @@ class Step:
     hidden_lines: tuple[int, int] | None = None  # the first and last that students do not have
     hidden_files: tuple[str, ...] = ()  # there only while hidden lines run
     as_on_a_laptop: bool = False
+    asks: bool = False  # whether it may send the grader a text, and wait for the reply
+    question: str = ""  # the function that the examiner is to try, in this cell's place
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import linecache
 import numbers
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -27,11 +28,12 @@ _MACHINERY = (
 
 
 class Probe:
-    def __init__(self, shell: Any) -> None:
+    def __init__(self, shell: Any, ask: Callable[[str], str]) -> None:
         # Several are private to IPython. Without them a mark could not be trusted.
         if missing := [name for name in _MACHINERY if not hasattr(shell, name)]:
             raise RuntimeError(f"this version of IPython has no {missing[0]}")
         self._shell, self._authors = shell, Authors()
+        self.ask = ask
         self._step = Step("", Role.GIVEN)
         self._has_begun = False
         self._is_instrumented = True
