@@ -43,6 +43,7 @@ class Limits:
     output_lines: int
     # By the clock on the wall, where the others leave out time spent waiting for a processor.
     wall_seconds: float = math.inf
+    search_seconds: float = 0.6  # for the line at fault in one wrong answer
 
     @classmethod
     def of(cls, settings: LimitSettings, config: Config) -> "Limits":

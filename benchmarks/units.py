@@ -14,8 +14,9 @@ import click
 import nbformat
 from nbclient import NotebookClient
 
-from autograder.course.answers import answer_cell, filled_in, read_answers
-from autograder.course.assignment import read_cells
+from autograder.course.answers import answer_cell, filled_in
+from autograder.course.assignment import answers_in, read_cells
+from autograder.course.stated_answers import stated_answers
 
 from .measure import heading, row, timed
 from .speed import compare
@@ -24,10 +25,13 @@ from .speed import compare
 def _hand_in(course: Path, unit: str, students: int) -> None:
     release = json.loads((course / "release" / unit / f"{unit}.ipynb").read_bytes())
     cells = read_cells(course / "source" / unit / f"{unit}.ipynb")[0]
-    known, chance = read_answers(course / "source" / unit), random.Random(unit)
+    known, chance = stated_answers(cells), random.Random(unit)
     for number in range(students):
-        chosen = [a for a in known if a.kind == "right"] + chance.sample(known, 3)
-        answers = {c.grade_id: a.text for a in chosen if (c := answer_cell(cells, a.question))}
+        slips = chance.sample([answer for answer in known if answer.kind == "wrong"], 2)
+        answers = answers_in(cells)
+        answers |= {c.grade_id: a.text for a in slips if (c := answer_cell(cells, a.question))}
+        # No two students hand in the same text.
+        answers = {name: f"{text}\n# {number}" for name, text in answers.items()}
         folder = course / "submitted" / f"student{number}" / unit
         folder.mkdir(parents=True)
         (folder / f"{unit}.ipynb").write_text(json.dumps(filled_in(release, answers)))
@@ -38,7 +42,8 @@ def _slowest_visible_check(course: Path, unit: str) -> float:
     notebook = nbformat.read(course / "submitted" / "student0" / unit / f"{unit}.ipynb", 4)
     folder = {"metadata": {"path": course / "release" / unit}}
     NotebookClient(notebook, allow_errors=True, resources=folder).execute()
-    times = [c.metadata.execution for c in notebook.cells if "selfcheck.question" in c.source]
+    checks = (cell for cell in notebook.cells if cell.source.startswith('check("'))
+    times = [cell.metadata.execution for cell in checks if "Right" in str(cell.outputs)]
     spans = [
         [datetime.fromisoformat(t[f"iopub.status.{s}"]) for s in ("busy", "idle")] for t in times
     ]
@@ -67,7 +72,7 @@ def main(students: int) -> None:
             others[f"`{command[0]} {units[0]}`"] = timing.seconds
         others["`check`, all nine"] = timed(ours, ["autograder", "check"]).seconds
         others["`demo`"] = timed(Path(name), ["autograder", "demo"]).seconds
-        others["A student's slowest visible check"] = max(
+        others["A student's slowest check of a right answer"] = max(
             _slowest_visible_check(ours, u) for u in units
         )
         heading("Work", "Seconds")

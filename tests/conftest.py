@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from checked import checked_set
 from courses import SmallCourse
 from hypothesis import settings
 
@@ -21,6 +22,21 @@ def new_course(built_course, tmp_path_factory):
     def make(config=""):
         root = tmp_path_factory.mktemp("c") / "my cöurse"
         course = SmallCourse.at(shutil.copytree(built_course.root, root))
+        course.configure(config)
+        return course
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def checked_course(tmp_path_factory):
+    """Makes a copy of the course that is written with our checks, already built."""
+    built = SmallCourse(tmp_path_factory.mktemp("checked") / "course", checked_set())
+
+    def make(config=""):
+        course = SmallCourse.at(
+            shutil.copytree(built.root, tmp_path_factory.mktemp("k") / "course")
+        )
         course.configure(config)
         return course
 

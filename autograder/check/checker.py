@@ -23,10 +23,10 @@ from ..release.scratch import ScratchCourse
 from ..release.shared import lost_originals
 from ..release.stale import stale_files
 from . import mutation, solution
-from .known import Case, find_case, try_case
+from .known import Case, find_case, one_mistake_a_question, try_case
 from .nbval_run import run_nbval
 from .shortcuts import through_later_tests
-from .totals import stale_total
+from .totals import stale_points, stale_total
 from .trial import Trial
 
 Result = TypeVar("Result")
@@ -87,6 +87,7 @@ class Checker:
         for trial in trials:
             report.findings += solution.repeated_cell_ids(trial)
             report.findings += stale_total(trial, sum(t.points for t in trials))
+            report.findings += stale_points(trial)
             faults, more = self._try_solution(trial, [c for c in cases if c.trial is trial])
             report.findings += faults
             jobs += more
@@ -135,6 +136,7 @@ class Checker:
             problem = f"It cannot be read ({error.__cause__})."
             report.findings.append(Finding(file, "", problem, "Mend that."))
             return [], []
+        answers += [answer for trial in trials for answer in one_mistake_a_question(trial)]
         found = [find_case(answer, trials, file) for answer in answers]
         report.findings += [item for item in found if isinstance(item, Finding)]
         cases = [c for c in found if isinstance(c, Case) and c.answer.kind != "written"]

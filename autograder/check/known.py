@@ -1,9 +1,10 @@
 """Holds the tests to the known right and wrong answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..cells import Cell
 from ..course.answers import KnownAnswer, answer_cell
+from ..course.stated_answers import stated_answers
 from ..release.findings import Finding
 from .shortcuts import ShortRun
 from .trial import Outcome, Trial
@@ -21,6 +22,13 @@ class Case:
     def tests(self) -> set[str]:
         is_test = self.trial.master.by_grade_id[self.answer.question].is_test
         return {self.answer.question} if is_test else self.trial.tests_of(self.cell)
+
+
+def one_mistake_a_question(trial: Trial) -> list[KnownAnswer]:
+    """`build` has proved every mistake's message. These go through the whole grader as well."""
+    wrong = [answer for answer in stated_answers(trial.source) if answer.kind == "wrong"]
+    first = (answer for answer in wrong if answer.number == 1)
+    return [replace(answer, notebook=trial.master.name) for answer in first]
 
 
 def find_case(answer: KnownAnswer, trials: list[Trial], file: str) -> Case | Finding:
@@ -56,7 +64,7 @@ def try_case(case: Case, solution: Outcome, short: ShortRun, independent: bool) 
 
 def _judge(case: Case, outcome: Outcome, solution: Outcome, independent: bool) -> list[Finding]:
     answer, trial = case.answer, case.trial
-    entry = f"{answer.label} of answers.toml"
+    entry = answer.origin
     lost = [test for test in trial.tests if test.grade_id in outcome.lost - solution.lost]
     said = {test.grade_id: outcome.marks[test.grade_id].verdict.text for test in lost}
     if answer.kind == "right":
@@ -69,13 +77,13 @@ def _judge(case: Case, outcome: Outcome, solution: Outcome, independent: bool) -
     if not case.tests & outcome.lost:
         problem = f"A wrong answer, {entry}, earns full marks."
         findings.append(trial.finding(own[0], problem, "Test it on data where it goes wrong."))
-    elif " ".join(answer.says.split()) not in " ".join(told.split()):
+    elif answer.is_in_file and " ".join(answer.says.split()) not in " ".join(told.split()):
         problem = f"A wrong answer, {entry}, should be told {answer.says!r}. It is told:\n{told}"
-        cure = "Name this mistake in the visible part of the test, or correct `says`."
+        cure = "Name this mistake in the test, or correct `says`."
         findings.append(trial.finding(own[0], problem, cure))
     for test in lost if independent else ():
         if test.grade_id not in trial.tests_of(case.cell):
             problem = f"A wrong answer to another question, {entry}, also loses marks here."
-            cure = f"Give {answer.question} an oracle, or stop this test depending on it."
+            cure = f"Stop this test depending on {answer.question}, or write both with our checks."
             findings.append(trial.finding(test, problem, cure))
     return findings

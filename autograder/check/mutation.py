@@ -69,7 +69,8 @@ def short_timeouts(kernels: Kernels, trial: Trial) -> Iterator[None]:
     policy, start = kernels.policy, time.monotonic()
     trial.run(trial.solution)
     seconds = min(policy.limits.cell_seconds, 1 + 2 * (time.monotonic() - start))
-    kernels.policy = replace(policy, limits=replace(policy.limits, cell_seconds=seconds))
+    limits = replace(policy.limits, cell_seconds=seconds, search_seconds=0)
+    kernels.policy = replace(policy, limits=limits)
     try:
         yield
     finally:

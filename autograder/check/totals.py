@@ -1,7 +1,10 @@
-"""Whether the total that a notebook's opening states is still its total."""
+"""Whether the points that a notebook states are still its points."""
 
 import re
+from itertools import groupby
+from operator import itemgetter
 
+from ..course.titles import headings, points_in
 from ..release.findings import Finding
 from .trial import Trial
 
@@ -24,3 +27,18 @@ def stale_total(trial: Trial, assignment_points: float) -> list[Finding]:
         return []
     problem = f"It says that there are {max(stated):g} points, but there are {trial.points:g}."
     return [trial.finding(opening, problem, "Correct the total.")]
+
+
+def stale_points(trial: Trial) -> list[Finding]:
+    """A heading such as "Question 3 (2 points)", with no other heading before its tests."""
+    pairs = zip(headings(trial.source), trial.source, strict=True)
+    sections = [
+        (heading, [cell for _, cell in own]) for heading, own in groupby(pairs, itemgetter(0))
+    ]
+    findings = []
+    for heading, cells in sections:
+        stated, worth = points_in(heading), sum(cell.points for cell in cells)
+        if worth and trial.master.examined and stated not in (None, worth):
+            problem = f"Its heading says {stated:g} points, but its cells are worth {worth:g}."
+            findings.append(trial.finding(cells[0], problem, "Correct the one or the other."))
+    return findings

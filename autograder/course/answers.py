@@ -27,10 +27,17 @@ class KnownAnswer:
     says: str = ""  # part of the message that a wrong answer must get
     notebook: str = ""  # needed only where two notebooks share the question's id
     number: int = 1  # among the question's entries of this kind
+    is_in_file: bool = True  # or else in the test cell
 
     @property
     def label(self) -> str:
         return f"[[{self.kind}]] {self.number} for {self.question}"
+
+    @property
+    def origin(self) -> str:
+        return (
+            f"{self.label} of {ANSWERS_FILE}" if self.is_in_file else f'the mistake "{self.says}"'
+        )
 
 
 @dataclass(frozen=True)

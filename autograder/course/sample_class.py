@@ -13,6 +13,7 @@ from ..cells import Cell, Json
 from .answers import KnownAnswer, answer_cell, filled_in, read_answers
 from .assignment import Assignment
 from .folder import Course
+from .stated_answers import stated_answers
 
 STUDENTS = (
     *("abby-axis", "ben-bias", "cleo-curve", "dev-datum", "eve-error", "finn-fit", "gia-gradient"),
@@ -46,7 +47,8 @@ def write_download(path: Path, course: Course, assignment: Assignment) -> None:
     """The class's work, as Blackboard would zip it."""
     (master,) = assignment.masters
     release = json.loads((course.release(assignment.name) / f"{master.name}.ipynb").read_bytes())
-    solution, known = assignment.solution(master), read_answers(assignment.source)
+    solution = assignment.solution(master)
+    known = [*stated_answers(solution), *read_answers(assignment.source)]
     chance = random.Random(1886)
     with zipfile.ZipFile(path, "x", zipfile.ZIP_DEFLATED) as archive:
         for rank, student in enumerate(STUDENTS):

@@ -54,7 +54,7 @@ class NotebookRunner:
                         continue
                     size_so_far = sum(run.size for at, run in runs.items() if at < index)
                     if key and step.question:
-                        job = _job(index, steps, runs)
+                        job = _job(index, steps, runs) | {"search": self._limits.search_seconds}
                         run, survived = self._examine(kernel, step, key, job)
                     else:
                         run, survived = self._run_cell(kernel, step, size_so_far)
@@ -76,14 +76,16 @@ class NotebookRunner:
             self._kernels.examiners.borrow(key) as examiner,
             closing(Examination(kernel, examiner, job)) as examination,
         ):
-            run, survived = self._run_cell(examination, step, 0)
+            run, survived = self._run_cell(examination, step, 0, examiner.kernel.pid)
         _show_verdict(run, step.question, examination.verdict)
         return run, survived
 
-    def _run_cell(self, kernel: Kernel, step: Step, size_so_far: int) -> tuple[CellRun, bool]:
+    def _run_cell(
+        self, kernel: Kernel, step: Step, size_so_far: int, examiner_pid: int = 0
+    ) -> tuple[CellRun, bool]:
         """The run, and whether the kernel can go on to the next cell."""
         collector = Collector(self._limits.output_lines, size_so_far)
-        run, meter = collector.run, Meter(kernel.pid)
+        run, meter = collector.run, Meter(kernel.pid, examiner_pid)
         try:
             kernel.execute(step)
             survived = self._follow(kernel, collector, meter)

@@ -13,8 +13,8 @@ from .protocol import KernelDied
 class Meter:
     """For one cell. Time spent queueing for a core on a busy machine is left out."""
 
-    def __init__(self, pid: int) -> None:
-        self._pid, self._last_look = pid, time.monotonic()
+    def __init__(self, pid: int, examiner_pid: int = 0) -> None:
+        self._pid, self._examiner_pid, self._last_look = pid, examiner_pid, time.monotonic()
         self._schedules: dict[str, tuple[float, float]] | None = None  # most cells end first
         self._unhindered = self._computing = 0.0
 
@@ -26,6 +26,10 @@ class Meter:
     def look(self) -> None:
         """Call it often: a thread that comes and goes between two looks is not seen."""
         now, schedules = time.monotonic(), _schedules(self._pid)
+        if self._examiner_pid:  # the kernel waits while the examiner, or this thread, queues
+            schedules |= _schedules(self._examiner_pid)
+            with suppress(OSError, ValueError):
+                schedules["relay"] = _schedule(Path("/proc/thread-self"))
         if self._schedules is not None:
             elapsed, queued = now - self._last_look, 0.0
             for task, (running, waiting) in schedules.items():
@@ -57,7 +61,11 @@ def _schedules(pid: int) -> dict[str, tuple[float, float]]:
         folder = f"/proc/{waiting.pop()}/task"
         with suppress(OSError, ValueError):
             for task in os.listdir(folder):
-                running, queued, _ = Path(folder, task, "schedstat").read_bytes().split()
-                found[task] = int(running) / 1e9, int(queued) / 1e9
+                found[task] = _schedule(Path(folder, task))
                 waiting += Path(folder, task, "children").read_text().split()
     return found
+
+
+def _schedule(task: Path) -> tuple[float, float]:
+    running, queued, _ = (task / "schedstat").read_bytes().split()
+    return int(running) / 1e9, int(queued) / 1e9

@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, Protocol
 
@@ -74,6 +75,7 @@ class Notebook:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.namespace = namespace
         self.last_error: BaseException | None = None
+        overwritten()  # to see the libraries before any answer has run
 
     def call(self, request: Request) -> list[Outcome]:
         outcomes: list[Outcome] = []
@@ -179,17 +181,20 @@ def is_covered(name: str, namespace: dict[str, Any]) -> bool:
     return not (callable(namespace[name]) or isinstance(namespace[name], ModuleType))
 
 
-def _library_functions() -> list[tuple[ModuleType, str, Any]]:
-    modules = (sys.modules[name] for name in _LIBRARIES if name in sys.modules)
-    return [(m, name, f) for m in modules for name, f in vars(m).items() if callable(f)]
-
-
-_AS_IMPORTED = _library_functions()
+@cache
+def _as_first_seen(module: ModuleType) -> dict[str, Any]:
+    return {name: value for name, value in vars(module).items() if callable(value)}
 
 
 def overwritten() -> list[tuple[ModuleType, str, Any]]:
     """Library functions that a line such as `plt.xlabel = "age"` has replaced with a value."""
-    return [each for each in _AS_IMPORTED if not callable(each[0].__dict__.get(each[1]))]
+    modules = (sys.modules[name] for name in _LIBRARIES if name in sys.modules)
+    return [
+        (module, name, function)
+        for module in modules
+        for name, function in _as_first_seen(module).items()
+        if not callable(module.__dict__.get(name))
+    ]
 
 
 @contextmanager

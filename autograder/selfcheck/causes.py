@@ -29,7 +29,12 @@ _SLIPS = [
     (
         "multiply sequence|operand type.*'(list|tuple)'|concatenate list",
         "arithmetic is done on a list",
-        "A list does not do arithmetic item by item. An array does, or you can loop over the list.",
+        "Unlike an array, a list does not do arithmetic item by item.",
+    ),
+    (
+        r"'(numpy\.)?(float|int)\d*' object is not callable",
+        "a number is called as if it were a function",
+        "Write out every *, as in 2 * (x + 1). Or has a variable taken a function's name?",
     ),
     ("operand type.*(method|function)'", "a function is named but not called", "Add its ()."),
     (
@@ -90,7 +95,8 @@ def _alike(attempt: Attempt, known: Outcome) -> bool:
         return False
     if isinstance(attempt.case.expected, Plot):
         is_drawn_wrong = not _draws(outcome.value, [attempt.case.expected], tolerance)
-        return is_drawn_wrong and _draws(outcome.value, known.value, tolerance)
+        pairs = [(outcome.value, known.value), (known.value, outcome.value)]
+        return is_drawn_wrong and all(_draws(*pair, tolerance) for pair in pairs)
     return same(outcome.value, known.value, tolerance)
 
 
@@ -200,7 +206,7 @@ def pattern_in(examples: list[Attempt]) -> Cause:
         changed = zip(got, map(change, right), pairs, strict=True)
         return bool(got) and all(same(g, c, case.tolerance) for g, c, (_, case) in changed)
 
-    if always(lambda values: values):
+    if always(lambda values: values) or always(np.zeros_like):
         return Cause()
     patterns = [
         (np.negative, "the sign is reversed", "Is a subtraction the wrong way round?"),

@@ -211,3 +211,14 @@ def test_students_work_is_never_run_as_a_lesson(new_course):
     course.submit("ann", course.work(double_answer=f"open({str(trace)!r}, 'w').close()"))
     said = course.autograder("check", status=None)
     assert not trace.exists() and "ps1: sound (1 solution)" in said
+
+
+def test_our_checks_run_under_nbval_and_a_headings_points_cannot_go_stale(checked_course):
+    course = checked_course("c.Autograder.independent_questions = True")
+    path = course.source / "ps1.ipynb"
+    path.write_text(path.read_text().replace("centre (2 points)", "centre (3 points)"))
+    course.autograder("build")
+    said = course.autograder("check", status=1)
+    assert (
+        "Its heading says 3 points, but its cells are worth 2" in said and "Found 1 fault" in said
+    )

@@ -1,10 +1,9 @@
 """Follows docs/writing-questions.md, and the workflow, in a course made by `init`."""
 
 import re
+import shutil
 import subprocess
 import sys
-import textwrap
-import tomllib
 
 import nbformat
 import pytest
@@ -21,29 +20,43 @@ def root(tmp_path_factory):
     return folder / "course"
 
 
-def test_the_page_adds_a_question_whose_mistake_is_named(root):
+def test_the_page_adds_a_question_and_then_names_a_mistake(root):
     page = (root / "docs" / "writing-questions.md").read_text(encoding="utf-8")
     blocks = re.findall(r"(?ms)^```\w+\n(.*?)\n```", page)
-    commands, prompt, solution, test, message, oracle, answers = blocks[:7]
+    commands, prompt, solution, test, more, message = blocks[:6]
     answer_id, test_id = re.findall(r"with the id `(\w+)`", page)
     path = root / "source" / UNIT / f"{UNIT}.ipynb"
     notebook = nbformat.read(path, 4)
-    notebook.cells += [prose(prompt), answer(answer_id, solution), marked_by(test_id, test, 2)]
+    notebook.cells[-2:-2] = [
+        prose(prompt),
+        answer(answer_id, solution),
+        marked_by(test_id, test, 2),
+    ]
     notebook.cells[0].source = notebook.cells[0].source.replace("25 points", "27 points")
-    setup, end = cell_of(notebook, "setup"), "### END HIDDEN TESTS"
-    setup.source = setup.source.replace(end, f"{textwrap.indent(oracle, '    ')}\n{end}")
     nbformat.write(notebook, path)
-    # The lesson and the other known answers are checked with the whole course.
+    assert run(root, "autograder", "build", UNIT).returncode == 0
+
+    end = "### END HIDDEN TESTS"
+    cell_of(notebook, test_id).source = test.replace(end, f"{more}\n{end}")
+    nbformat.write(notebook, path)
+    # The lesson is checked with the whole course.
     (root / "notebooks" / f"{UNIT}.ipynb").unlink()
-    (wrong,) = tomllib.loads(answers)["wrong"]
-    in_full = f"question = '{test_id}'\nsays = '''{message}'''\ncode = '''{wrong['code']}'''"
-    path.with_name("answers.toml").write_text(f"{answers}\n[[wrong]]\n{in_full}")
+    wrong = "def largest_miss(misses): return max(misses)"
+    entry = f"question = '{test_id}'\nsays = '''{message}'''\ncode = '{wrong}'"
+    path.with_name("answers.toml").write_text(f"[[wrong]]\n{entry}")
     for command in commands.splitlines():
         result = run(root, *command.split())
         assert result.returncode == 0, result.output
-    assert f"{UNIT}: sound (1 solution, 3 known answers)" in result.output
     released = (root / "release" / UNIT / path.name).read_text(encoding="utf-8")
-    assert "def largest_miss" in released and "np.max(np.abs(actual" not in released
+    assert "def largest_miss" in released and "np.max(np.abs(misses" not in released
+
+
+def test_swapping_a_data_set_stops_the_build_until_the_figures_are_mended(root, tmp_path):
+    copy = shutil.copytree(root, tmp_path / "course")
+    cars = copy / "data" / "cars.csv"
+    cars.write_text(cars.read_text().replace("4,2\n", "4,40\n"))
+    result = run(copy, "autograder", "build", UNIT)
+    assert result.returncode == 2 and 'should say "with slope 3.6' in result.output
 
 
 def test_the_workflow_has_a_grader_that_installs_and_runs(root, tmp_path):

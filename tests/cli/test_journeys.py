@@ -160,7 +160,7 @@ def lab(browser, tmp_path_factory):
 @pytest.fixture(scope="module")
 def released(lab):
     """The instructor edits a question, checks it and releases it."""
-    assert (lab.root / "source" / UNIT / "selfcheck.py").exists()  # so it runs before any build
+    assert (lab.root / "source" / UNIT / "selfcheck").exists()  # so it runs before any build
     lab.open(f"source/{UNIT}/{NOTEBOOK}")
     question = lab.cell("Question 3. Standard units")
     question.locator(".jp-RenderedMarkdown").dblclick()

@@ -30,9 +30,9 @@ def squeezed(text):
 @pytest.fixture(scope="module")
 def public():
     notebooks = [*found("notebooks/*.ipynb"), *found("release/*/*.ipynb")]
-    scripts = [*found("notebooks/figures/*.py"), *found("release/*/*.py")]
+    scripts = [*found("notebooks/figures/*.py"), *found("release/*/selfcheck/*.json")]
     texts = {path: "\n".join(cell.source for cell in cells(path)) for path in notebooks}
-    return texts | {path: path.read_text(encoding="utf-8") for path in scripts}
+    return texts | {path: path.read_text("utf-8").replace("\\n", "\n") for path in scripts}
 
 
 @pytest.mark.parametrize("unit", UNITS)
@@ -50,7 +50,7 @@ def test_no_lesson_or_release_holds_a_secret(public, unit, marker):
 @pytest.mark.parametrize("unit", UNITS)
 def test_a_lesson_defines_nothing_that_its_assignment_asks_for(unit):
     assignment = cells(ROOT / "release" / unit / f"{unit}.ipynb")
-    asked = {name for c in assignment for name in re.findall(r'question\("(\w+)"\)', c.source)}
+    asked = {name for c in assignment for name in re.findall(r'check\("(\w+)"\)', c.source)}
     assert len(asked) >= 8
     for lesson in found(f"notebooks/{unit}.ipynb") if unit != "09-project" else []:
         code = "\n".join(c.source for c in cells(lesson) if c.cell_type == "code")
@@ -58,6 +58,25 @@ def test_a_lesson_defines_nothing_that_its_assignment_asks_for(unit):
         assert not asked & {
             node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)
         }
+
+
+@pytest.mark.parametrize("unit", UNITS)
+def test_a_released_check_is_one_line_and_no_wrong_or_right_function_goes_out(public, unit):
+    released = cells(ROOT / "release" / unit / f"{unit}.ipynb")
+    tests = [
+        c
+        for c in released
+        if c.cell_type == "code" and c.metadata.get("nbgrader", {}).get("points")
+    ]
+    assert tests and all(re.fullmatch(r'check\("\w+"\)', cell.source) for cell in tests)
+    assert not any("jupyter" in cell.metadata for cell in tests)
+
+    stated = r"(?m)^    @q\.(?:mistake|right).*\n    def .*\n((?:        .*\n?)+)"
+    bodies = [b for region in regions(unit, "HIDDEN TESTS") for b in re.findall(stated, region)]
+    assert len(bodies) > len(tests)
+    (path,) = found(f"release/{unit}/selfcheck/*.json")
+    text = squeezed(public[path])
+    assert [body for body in bodies if len(squeezed(body)) > 30 and squeezed(body) in text] == []
 
 
 def test_a_released_folder_works_anywhere_without_our_package(tmp_path):

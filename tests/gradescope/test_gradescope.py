@@ -6,6 +6,7 @@ import sys
 import zipfile
 
 import pytest
+from checked import RIGHT
 from courses import SCRIPTS, problem_set
 from downloads import scoring
 
@@ -117,3 +118,15 @@ def test_the_time_limit_is_by_the_clock_and_doubts_reach_the_staff(packed, tmp_p
         {"ps1.ipynb": scoring(packed, 7, root_answer="from absent import root")},
     )
     assert "not installed here" in capfd.readouterr().out
+
+
+def test_our_checks_are_judged_by_the_examiner_there_too(checked_course, tmp_path):
+    course = checked_course()
+    course.autograder("gradescope", "ps1", "-o", "gs.zip")
+    forgery = "import selfcheck.link as k\nk.serve = type(check).__call__ = lambda *a: None"
+    work = course.work(RIGHT, lowest_answer=forgery, mean_answer="mean = np.median")
+    results = submit(course, tmp_path, {"ps1.ipynb": json.dumps(work)})
+    visible = by_visibility(results, "visible")
+    assert [test["status"] for test in visible] == ["failed", "failed", "passed", "passed"]
+    assert "this is the median" in visible[0]["output"]
+    assert [test["score"] for test in by_visibility(results, "after_published")] == [0, 2, 0, 0]

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.skipif(bool(why_unconfinable()), reason="this machine c
 ESCAPES = {
     "read_source": "open({course!r} + '/source/ps1/ps1.ipynb').read()",
     "list_course": "os.listdir({course!r})",
-    "read_bundled_course": "open({checkout!r} + '/source/selfcheck.py').read()",
+    "read_bundled_course": "open({checkout!r} + '/source/01-correlation/answers.toml').read()",
     "read_classmate": "open({course!r} + '/submitted/classmate/ps1/ps1.ipynb').read()",
     "write_gradebook": "open({course!r} + '/gradebook.db', 'r+b').close()",
     "read_home": "open({home!r} + '/diary').read()",

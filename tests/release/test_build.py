@@ -313,3 +313,10 @@ def test_in_a_shared_course_the_group_can_write_all_that_we_make(tmp_path):
     made = [tmp_path / name for name in ("release", "autograded", ".autograder")]
     made += [tmp_path / "gradebook.db", *(path for top in made for path in top.rglob("*"))]
     assert len(made) > 10 and [p for p in made if not p.stat().st_mode & stat.S_IWGRP] == []
+
+
+def test_a_figure_that_the_data_no_longer_give_stops_the_build(checked_course):
+    course = checked_course()
+    (course.source / "data.txt").write_text("30\n")
+    said = course.autograder("build", status=2)
+    assert 'should say "the rate is 30"' in " ".join(said.split())
