@@ -74,6 +74,7 @@ def steps_of(
         hidden_lines = master.hidden_lines.get(name)
         if role == "test" and master.examined and is_for_the_examiner(source):
             source, hidden_lines = master.by_grade_id[name].source, None
+            source = source.replace("selfcheck.load(", "selfcheck.load_for_examiner(")
         source = with_inline_plots(source) if master.is_python else source
         steps[index] = Step(source, Role(role), hidden_lines, hidden_files, as_on_a_laptop)
     return steps

@@ -105,6 +105,8 @@ class Notebook:
                 own_figures() as figures,
                 no_writing(bool(request.variant)),
                 time_limit(request.seconds),
+                # Given inf or nan, linear algebra can run on where no time limit reaches it.
+                np.errstate(all="raise" if request.variant else None, under="ignore"),
             ):
                 value = function(*args)
             value = read_plots(figures) if request.draws else plain(value)
@@ -189,12 +191,12 @@ def _as_first_seen(module: ModuleType) -> dict[str, Any]:
 def overwritten() -> list[tuple[ModuleType, str, Any]]:
     """Library functions that a line such as `plt.xlabel = "age"` has replaced with a value."""
     modules = (sys.modules[name] for name in _LIBRARIES if name in sys.modules)
-    return [
-        (module, name, function)
-        for module in modules
-        for name, function in _as_first_seen(module).items()
-        if not callable(module.__dict__.get(name))
-    ]
+    found = []
+    for module in modules:
+        functions, now = _as_first_seen(module), vars(module)
+        if not all(map(callable, map(now.get, functions))):  # this runs at every call
+            found += [(module, n, f) for n, f in functions.items() if not callable(now.get(n))]
+    return found
 
 
 @contextmanager

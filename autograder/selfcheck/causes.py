@@ -4,7 +4,7 @@ import ast
 import difflib
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -94,17 +94,28 @@ def _alike(attempt: Attempt, known: Outcome) -> bool:
     if outcome.error or known.error or outcome.changed_input != known.changed_input:
         return False
     if isinstance(attempt.case.expected, Plot):
-        is_drawn_wrong = not _draws(outcome.value, [attempt.case.expected], tolerance)
-        pairs = [(outcome.value, known.value), (known.value, outcome.value)]
-        return is_drawn_wrong and all(_draws(*pair, tolerance) for pair in pairs)
+        if len(outcome.value) != 1 or len(known.value) != 1:
+            return False
+        (theirs,), (mistaken,) = outcome.value, known.value
+        return (
+            not _shows(theirs, attempt.case.expected, tolerance)
+            and _shows(theirs, _bare(mistaken), tolerance)
+            and _shows(mistaken, _bare(theirs), tolerance)
+        )
     return same(outcome.value, known.value, tolerance)
 
 
-def _draws(plots: list[Plot], wanted: list[Plot], tolerance: float) -> bool:
-    if len(plots) != 1 or len(wanted) != 1 or not wanted[0].series:
+def _bare(plot: Plot) -> Plot:
+    """Without its scales, and without level guides such as a line at zero."""
+    series = [s for s in plot.series if not s.is_endless or np.ptp(s.points[:, 1]) > 1e-9]
+    return replace(plot, series=series, scales=("", ""))
+
+
+def _shows(plot: Plot, wanted: Plot, tolerance: float) -> bool:
+    if not wanted.series:
         return False
     try:
-        plots[0].require_drawing(wanted[0], tolerance)
+        plot.require_drawing(wanted, tolerance)
     except Unmet:
         return False
     return True
@@ -126,11 +137,9 @@ def place_of(node: Any, function: str, source: Source) -> str:
 def from_search(mends: list[Mend], source: Source) -> Cause:
     if not mends:
         return Cause()
-    first, *others = mends
-    place = place_of(first.edit.place, first.function, source)
-    if lines := [str(m.edit.place.lineno) for m in others if m.function == first.function]:
-        place += f"\nThe slip could also be on line {' or '.join(lines)}."
-    return Cause("", first.edit.question, place)
+    places = [place_of(mend.edit.place, mend.function, source) for mend in mends]
+    others = [place.replace("Look at", "Or at", 1) for place in places[1:]]
+    return Cause("", mends[0].edit.question, "\n".join([places[0], *others]))
 
 
 def from_error(error: Error, name: str, source: Source, others: Collection[str]) -> Cause:

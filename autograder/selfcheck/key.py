@@ -8,6 +8,7 @@ from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+from . import KEY_NAME
 from .drawing import own_figures
 from .exam import size_of
 from .question import Draft, Unsound
@@ -15,7 +16,6 @@ from .requirements import Tools
 from .source import Source, bound_in, read_in
 from .values import Function
 
-KEY_NAME = "__selfcheck_key__"
 Cell = tuple[str, str]  # its role ("answer", "given" or "test") and its code
 
 

@@ -7,7 +7,7 @@ from inspect import Parameter, Signature
 from types import SimpleNamespace
 from typing import Any
 
-from .calls import Notebook, Outcome, Request
+from .calls import Notebook, Outcome, Request, overwritten
 from .values import Function, decode, encode
 
 Exchange = Callable[[str], str]  # sends a message, and waits for the other side's next
@@ -74,6 +74,19 @@ class _Borrowed:
 
     def __call__(self, *args: Any, **options: Any) -> Any:
         return self._link.converse(["call", self._number, args, options])
+
+
+class SilentCheck:
+    """The `check` of a notebook that the examiner judges."""
+
+    def __init__(self) -> None:
+        overwritten()  # to see the libraries before any answer has run
+
+    def __call__(self, name: str) -> None:
+        """A student's own copy of a check cell has nothing to add."""
+
+    def summary(self) -> None:
+        """Nor has the summary."""
 
 
 def serve(namespace: dict[str, Any], exchange: Exchange) -> None:

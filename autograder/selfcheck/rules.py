@@ -11,11 +11,16 @@ _DISGUISES = {"__import__", "importlib", "eval", "exec"}  # could bring in anyth
 
 def broken_rule(question: Question, source: Source, others: Collection[str]) -> str:
     """An earlier answer that breaks a rule loses its own marks, and not these as well."""
+    definition = source.definitions.get(question.name)
+    if not definition:
+        return ""  # its code is in another file, out of our sight
     if question.must_not_use:
         libraries = (n for n in _tools(question.name, source, others) if not source.function(n))
         forbidden = {*question.must_not_use, *_DISGUISES}.intersection(libraries)
         if forbidden:
             return f"it uses {min(forbidden)}, which this question does not allow"
+    if isinstance(definition.statement, ast.ImportFrom):
+        return ""
     tools = _tools(question.name, source, ()) if question.must_use else set()
     for choices in (each.split("|") for each in question.must_use):
         if tools.isdisjoint(choices):

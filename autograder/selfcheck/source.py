@@ -1,6 +1,7 @@
 """What a notebook's code defines and uses, read from its text without running it."""
 
 import ast
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -57,6 +58,7 @@ def outside_names(node: ast.AST) -> list[ast.Name]:
 
 @lru_cache(maxsize=1024)
 def parse(cell: str) -> ast.Module | SyntaxError:
+    cell = re.sub(r"\A\s*?%%(?=(time|capture)\b)", "#", cell)  # the rest of the cell is Python
     try:
         try:
             return ast.parse(cell)

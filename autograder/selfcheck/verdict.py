@@ -74,7 +74,7 @@ class Explainer:
         attempt = failure.attempt
         if verdict := self.unfinished(failure):
             return verdict
-        if failure.rule or not attempt:
+        if not attempt:
             return replace(not_yet(f"{self._name}: {failure.rule}."), mistake=failure.rule)
 
         cause = self._cause(failure, attempt, search_seconds)
@@ -90,7 +90,8 @@ class Explainer:
         lines += [f"It looks as if {cause.mistake}."] if cause.mistake else []
         lines += [cause.place] if cause.place else []
         lines += [f"Hint: {hint}"] if hint else []
-        mistake = cause.mistake or problem.partition(":")[0]
+        lines += [f"Also, {failure.rule}."] if failure.rule else []
+        mistake = failure.rule or cause.mistake or problem.partition(":")[0]
         found = (
             f"One small change would mend it. {cause.hint}" if cause.place and cause.hint else ""
         )
@@ -156,9 +157,12 @@ class Explainer:
             if attempt.is_left_out:
                 return Cause()
             mends = find_mends(self._exam, attempt.case, source, self._others, seconds)
-            return causes.from_search(mends, source)
+            found, pattern = causes.from_search(mends, source), causes.pattern_in(examples)
+            return replace(pattern, place=found.place) if found and pattern else found
 
         def at_the_error() -> Cause:
+            if attempt.is_left_out:
+                return Cause()
             if error and failure.is_secret:
                 bare = Error(error.kind, frames=_as_written(error, source))
                 return causes.from_error(bare, self._name, source, self._others)

@@ -5,15 +5,23 @@ There are no answers in here.
 """
 
 import sys
+from typing import Any
 
-from .key import KEY_NAME, Key
-from .session import Check
+KEY_NAME = "__selfcheck_key__"
 
 
-def load(name: str) -> Check | Key:
+def load(name: str) -> Any:
     """The checks of the notebook called `name`."""
     namespace = sys._getframe(1).f_globals
     if KEY_NAME in namespace:  # the instructor's notebook is being read for its answers
-        key: Key = namespace[KEY_NAME]
-        return key
+        return namespace[KEY_NAME]
+    from .session import Check
+
     return Check(name, namespace)
+
+
+def load_for_examiner(name: str) -> Any:
+    """The grader calls this in place of `load`. It spares each kernel most of the imports."""
+    from .link import SilentCheck
+
+    return SilentCheck()

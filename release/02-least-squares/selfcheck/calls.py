@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, Protocol
 
@@ -74,6 +75,7 @@ class Notebook:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.namespace = namespace
         self.last_error: BaseException | None = None
+        overwritten()  # to see the libraries before any answer has run
 
     def call(self, request: Request) -> list[Outcome]:
         outcomes: list[Outcome] = []
@@ -103,6 +105,8 @@ class Notebook:
                 own_figures() as figures,
                 no_writing(bool(request.variant)),
                 time_limit(request.seconds),
+                # Given inf or nan, linear algebra can run on where no time limit reaches it.
+                np.errstate(all="raise" if request.variant else None, under="ignore"),
             ):
                 value = function(*args)
             value = read_plots(figures) if request.draws else plain(value)
@@ -179,17 +183,20 @@ def is_covered(name: str, namespace: dict[str, Any]) -> bool:
     return not (callable(namespace[name]) or isinstance(namespace[name], ModuleType))
 
 
-def _library_functions() -> list[tuple[ModuleType, str, Any]]:
-    modules = (sys.modules[name] for name in _LIBRARIES if name in sys.modules)
-    return [(m, name, f) for m in modules for name, f in vars(m).items() if callable(f)]
-
-
-_AS_IMPORTED = _library_functions()
+@cache
+def _as_first_seen(module: ModuleType) -> dict[str, Any]:
+    return {name: value for name, value in vars(module).items() if callable(value)}
 
 
 def overwritten() -> list[tuple[ModuleType, str, Any]]:
     """Library functions that a line such as `plt.xlabel = "age"` has replaced with a value."""
-    return [each for each in _AS_IMPORTED if not callable(each[0].__dict__.get(each[1]))]
+    modules = (sys.modules[name] for name in _LIBRARIES if name in sys.modules)
+    found = []
+    for module in modules:
+        functions, now = _as_first_seen(module), vars(module)
+        if not all(map(callable, map(now.get, functions))):  # this runs at every call
+            found += [(module, n, f) for n, f in functions.items() if not callable(now.get(n))]
+    return found
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import ast
 import difflib
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,12 @@ _SLIPS = [
     (
         "multiply sequence|operand type.*'(list|tuple)'|concatenate list",
         "arithmetic is done on a list",
-        "A list does not do arithmetic item by item. An array does, or you can loop over the list.",
+        "Unlike an array, a list does not do arithmetic item by item.",
+    ),
+    (
+        r"'(numpy\.)?(float|int)\d*' object is not callable",
+        "a number is called as if it were a function",
+        "Write out every *, as in 2 * (x + 1). Or has a variable taken a function's name?",
     ),
     ("operand type.*(method|function)'", "a function is named but not called", "Add its ()."),
     (
@@ -89,16 +94,28 @@ def _alike(attempt: Attempt, known: Outcome) -> bool:
     if outcome.error or known.error or outcome.changed_input != known.changed_input:
         return False
     if isinstance(attempt.case.expected, Plot):
-        is_drawn_wrong = not _draws(outcome.value, [attempt.case.expected], tolerance)
-        return is_drawn_wrong and _draws(outcome.value, known.value, tolerance)
+        if len(outcome.value) != 1 or len(known.value) != 1:
+            return False
+        (theirs,), (mistaken,) = outcome.value, known.value
+        return (
+            not _shows(theirs, attempt.case.expected, tolerance)
+            and _shows(theirs, _bare(mistaken), tolerance)
+            and _shows(mistaken, _bare(theirs), tolerance)
+        )
     return same(outcome.value, known.value, tolerance)
 
 
-def _draws(plots: list[Plot], wanted: list[Plot], tolerance: float) -> bool:
-    if len(plots) != 1 or len(wanted) != 1 or not wanted[0].series:
+def _bare(plot: Plot) -> Plot:
+    """Without its scales, and without level guides such as a line at zero."""
+    series = [s for s in plot.series if not s.is_endless or np.ptp(s.points[:, 1]) > 1e-9]
+    return replace(plot, series=series, scales=("", ""))
+
+
+def _shows(plot: Plot, wanted: Plot, tolerance: float) -> bool:
+    if not wanted.series:
         return False
     try:
-        plots[0].require_drawing(wanted[0], tolerance)
+        plot.require_drawing(wanted, tolerance)
     except Unmet:
         return False
     return True
@@ -120,11 +137,9 @@ def place_of(node: Any, function: str, source: Source) -> str:
 def from_search(mends: list[Mend], source: Source) -> Cause:
     if not mends:
         return Cause()
-    first, *others = mends
-    place = place_of(first.edit.place, first.function, source)
-    if lines := [str(m.edit.place.lineno) for m in others if m.function == first.function]:
-        place += f"\nThe slip could also be on line {' or '.join(lines)}."
-    return Cause("", first.edit.question, place)
+    places = [place_of(mend.edit.place, mend.function, source) for mend in mends]
+    others = [place.replace("Look at", "Or at", 1) for place in places[1:]]
+    return Cause("", mends[0].edit.question, "\n".join([places[0], *others]))
 
 
 def from_error(error: Error, name: str, source: Source, others: Collection[str]) -> Cause:
@@ -200,7 +215,7 @@ def pattern_in(examples: list[Attempt]) -> Cause:
         changed = zip(got, map(change, right), pairs, strict=True)
         return bool(got) and all(same(g, c, case.tolerance) for g, c, (_, case) in changed)
 
-    if always(lambda values: values):
+    if always(lambda values: values) or always(np.zeros_like):
         return Cause()
     patterns = [
         (np.negative, "the sign is reversed", "Is a subtraction the wrong way round?"),

@@ -11,8 +11,9 @@ _SEQUENCES = (np.ndarray, list, tuple)
 
 
 class WrongForm(Exception):
-    def __init__(self, got: str, wanted: str) -> None:
-        super().__init__(f"the result is {got}, where the question asks for {wanted}")
+    def __init__(self, got: str, wanted: str, part: str = "the result") -> None:
+        super().__init__(f"{part} is {got}, where the question asks for {wanted}")
+        self.got, self.wanted = got, wanted
 
 
 def conform(got: Any, model: Any, exactly: bool = True) -> Any:
@@ -31,7 +32,10 @@ def conform(got: Any, model: Any, exactly: bool = True) -> Any:
             return list(got)
         if len(got) != len(model):
             raise WrongForm(_kind(got), _kind(model))
-        return type(model)(conform(*pair, exactly) for pair in zip(got, model, strict=True))
+        try:
+            return type(model)(conform(*pair, exactly) for pair in zip(got, model, strict=True))
+        except WrongForm as wrong:
+            raise WrongForm(wrong.got, wrong.wanted, "an item of the result") from None
     if _kind(got) != _kind(model):
         raise WrongForm(_kind(got), _kind(model))
     if is_table(model) and list(got) != list(model):

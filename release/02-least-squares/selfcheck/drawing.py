@@ -49,21 +49,10 @@ def read_plots(figures: list[Any]) -> list[Plot]:
 
 def _plot(axes: Any, number: int) -> Plot:
     axes.autoscale_view()  # an endless line is cut to the view
-    series = []
-    for line in axes.lines:
-        points = _in_data(axes, line.get_transform(), line.get_xydata())
-        is_joined = line.get_linestyle() not in _NO_STYLE and len(points) > 1
-        is_marked = line.get_marker() not in _NO_STYLE
-        is_endless = not line.get_transform().contains_branch(axes.transData)
-        is_endless |= hasattr(line, "get_slope")
-        series.append(Series(points, is_joined, is_marked, _label(axes, line), is_endless))
-    for drawn in axes.collections:
-        label = _label(axes, drawn)
-        if hasattr(drawn, "get_segments"):
-            paths = (_in_data(axes, drawn.get_transform(), path) for path in drawn.get_segments())
-            series += [Series(path, len(path) > 1, False, label) for path in paths]
-        elif type(drawn).__name__ == "PathCollection":
-            series.append(Series(np.array(drawn.get_offsets(), float), False, True, label))
+    ours = {*axes.lines, *axes.collections}
+    series = [
+        each for drawn in axes.get_children() if drawn in ours for each in _series(axes, drawn)
+    ]
     figure = axes.figure
     return Plot(
         [each for each in series if len(each.points) and (each.is_joined or each.is_marked)],
@@ -72,6 +61,21 @@ def _plot(axes: Any, number: int) -> Plot:
         (axes.get_xscale(), axes.get_yscale()),
         number,
     )
+
+
+def _series(axes: Any, drawn: Any) -> list[Series]:
+    label, transform = _label(axes, drawn), drawn.get_transform()
+    if hasattr(drawn, "get_xydata"):
+        points = _in_data(axes, transform, drawn.get_xydata())
+        line, dot = _style(drawn)
+        is_endless = hasattr(drawn, "get_slope") or not transform.contains_branch(axes.transData)
+        return [Series(points, bool(line) and len(points) > 1, bool(dot), label, is_endless)]
+    if hasattr(drawn, "get_segments"):
+        paths = (_in_data(axes, transform, path) for path in drawn.get_segments())
+        return [Series(path, len(path) > 1, False, label) for path in paths]
+    if type(drawn).__name__ == "PathCollection":
+        return [Series(np.array(drawn.get_offsets(), float), False, True, label)]
+    return []
 
 
 def _in_data(axes: Any, transform: Any, points: Any) -> Any:
@@ -89,17 +93,22 @@ def _label(axes: Any, drawn: Any) -> str:
 
 
 def _look_alike(sample: Any, drawn: Any) -> bool:
-    if hasattr(sample, "get_marker") and hasattr(drawn, "get_marker"):
-        styles = {(each.get_linestyle(), each.get_marker()) for each in (sample, drawn)}
-        if len(styles) > 1:
-            return False
-    elif hasattr(sample, "get_offsets") and hasattr(drawn, "get_offsets"):
-        markers = {repr(each.get_paths()[:1]) for each in (sample, drawn)}
-        if len(markers) > 1:
-            return False
-    elif getattr(sample, "get_marker", lambda: "o")() in _NO_STYLE and hasattr(drawn, "get_sizes"):
-        return False  # a line's entry, beside dots of the same colour
-    return bool(_colour(sample) == _colour(drawn))
+    first, second = _style(sample), _style(drawn)
+    if hasattr(sample, "get_marker") != hasattr(drawn, "get_marker") or not any(first):
+        # Drawn in different ways, so only whether each has a line, and dots, can be compared.
+        first, second = (tuple(map(bool, style)) for style in (first, second))
+    is_patch = first == (False, False)  # a block of colour, in a legend made by hand
+    return (is_patch or first == second) and bool(_colour(sample) == _colour(drawn))
+
+
+def _style(drawn: Any) -> tuple[Any, ...]:
+    """Its kind of line and its kind of dot."""
+    if hasattr(drawn, "get_marker"):
+        line, dot = drawn.get_linestyle(), drawn.get_marker()
+        return ("" if line in _NO_STYLE else line), ("" if dot in _NO_STYLE else dot)
+    if type(drawn).__name__ == "PathCollection":
+        return "", [path.vertices.tolist() for path in drawn.get_paths()[:1]]
+    return hasattr(drawn, "get_segments"), ""
 
 
 def _colour(drawn: Any) -> Any:

@@ -31,6 +31,7 @@ _SYMBOLS = dict(
         strict=True,
     )
 )
+_BLOCKS = {ast.For: "loop", ast.While: "loop", ast.If: "if", ast.FunctionDef: "inner function"}
 _COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 _SIBLINGS = [
     set(family.split())
@@ -70,7 +71,17 @@ _STEPS = (
         "_ - _.mean()",
     ),
 )
-_STEPS_WITH_A_NAME = ("_ - {}", "_ + {}", "_ * {}", "_ / {}", "_ / len({})", "_ * len({})", "_[{}]")
+_STEPS_WITH_A_NAME = (
+    "_ - {}",
+    "_ + {}",
+    "_ * {}",
+    "_ / {}",
+    "_ / len({})",
+    "_ * len({})",
+    "_[{}]",
+    "_ + {}.mean()",
+    "_ - {}.mean()",
+)
 
 Change = tuple[ast.AST, str, Any]  # a node, one of its fields, and the new content
 Proposal = tuple[ast.AST, str]  # what to put in a node's place, and the question to ask about it
@@ -165,9 +176,13 @@ class Editor:
         if isinstance(value, bool):
             yield ast.Constant(not value), f"Is {value} what you mean here?"
         elif isinstance(value, int | float):
-            for other in ("_ + 1", "_ - 1", "0", "1", "2", "-1", "-_", "0.5", "100", "1e999"):
+            for other in ("_ + 1", "_ - 1", "0", "1", "2", "-1", "-_", "0.5", "100"):
                 yield _filled(other, node), f"Is {value} the right number here?"
+            if isinstance(self._parents[node], ast.Assign):
+                yield _filled("1e999", node), f"Is {value} the right number to start from?"
             yield from ((_filled(f"len({name})", node), fixed) for name in self._parameters)
+        if value in self._locals:
+            yield ast.Name(str(value)), f"Do you mean the text {value!r}, or the variable?"
         yield from ((ast.Name(name), fixed) for name in self._parameters)
 
     def _missing_step(self, node: ast.AST) -> Iterator[Proposal]:
@@ -182,15 +197,14 @@ class Editor:
                 yield from ((_filled(step.format(name), node), question) for name in self._locals)
 
     def _moved_statements(self) -> Iterator[Edit]:
-        """Into or out of a loop or an if, at either end."""
+        """Into or out of a block, at either end."""
         for parent in list(ast.walk(self._function)):
             body = getattr(parent, "body", None)
             for at, block in enumerate(body if isinstance(body, list) else []):
-                if not isinstance(block, ast.For | ast.While | ast.If):
+                if type(block) not in _BLOCKS:
                     continue
                 assert body
                 before, inside, after = body[:at], block.body, body[at + 1 :]
-                kind = "if" if isinstance(block, ast.If) else "loop"
                 moves = [
                     (inside[-1:], [*before, block, *inside[-1:], *after], inside[:-1], "inside"),
                     (inside[:1], [*before, *inside[:1], block, *after], inside[1:], "inside"),
@@ -199,7 +213,7 @@ class Editor:
                 ]
                 for moved, outer, inner, side in moves:
                     if moved and inner:
-                        question = f"Does this line belong {side} the {kind}?"
+                        question = f"Does this line belong {side} the {_BLOCKS[type(block)]}?"
                         changes: list[Change] = [(parent, "body", outer), (block, "body", inner)]
                         yield from self._edit(moved[0], question, changes)
 

@@ -75,8 +75,11 @@ class Exam:
 
     @staticmethod
     def _must_raise(case: Case, outcome: Outcome) -> Attempt:
+        if outcome.error and outcome.error.kind == case.raises:
+            return Attempt(case, outcome, True)
         if outcome.error:
-            return Attempt(case, outcome, outcome.error.kind == case.raises)
+            hint = f"Test for that case first, and raise {case.raises} yourself."
+            return Attempt(case, outcome, False, "it raises another kind of error", hint, True)
         if getattr(outcome.value, "type_name", "") == case.raises:
             return Attempt(case, outcome, False, "the error is returned, not raised")
         problem = f"it accepts {case.about or 'this input'}"

@@ -14,14 +14,13 @@ from .link import Broken, Link
 from .source import Source
 from .verdict import Explainer, Failure, Verdict, find_failure, not_yet
 
-_SEARCH_SECONDS = 0.6
-
 
 class Examiner:
     def __init__(self, cells: list[Cell]) -> None:
         self._key = Key()
         for index in self._key.cells_to_run(cells):
             self._key.run(cells[index][1])
+        self.search_seconds = 0.0
         self._explained: dict[str, Verdict] = {}
 
     def mark(self, name: str, caller: Caller, cells: list[str], lost: Collection[str]) -> Verdict:
@@ -56,7 +55,7 @@ class Examiner:
         if work not in self._explained:
             if not exam.question.mistakes:
                 self._key.drafts[name].work_out_mistakes()
-            self._explained[work] = explainer.explain(failure, _SEARCH_SECONDS)
+            self._explained[work] = explainer.explain(failure, self.search_seconds)
         return self._explained[work]
 
 
@@ -76,6 +75,7 @@ def serve(cells: list[Cell], ask: Callable[[str], str]) -> None:
 
 
 def _answer(examiner: Examiner, job: dict[str, Any], link: Link) -> dict[str, Any]:
+    examiner.search_seconds = job["search"]
     try:
         return asdict(examiner.mark(job["question"], link, job["cells"], job["lost"]))
     except Broken:

@@ -24,6 +24,11 @@ class Series(Record):
     label: str = ""  # what the legend calls it
     is_endless: bool = False  # as from axhline or axline
 
+    def covers(self, points: Points, reach: Points) -> bool:
+        if self.is_joined:
+            return bool(_on_lines(points, [self], reach).all())
+        return bool(_among(points, self.points, reach).all())
+
 
 @dataclass(frozen=True)
 class Plot(Record):
@@ -81,10 +86,10 @@ class Plot(Record):
         reach = expected._reach(1e-6)
         taken: set[str] = set()
         for series, word in zip((s for s in expected.series if s.label), words, strict=True):
-            own = (s for s in self.series if _among(series.points, s.points, reach).all())
+            own = (s for s in self.series if s.covers(series.points, reach))
             labels = {s.label for s in own if s.label and _says(s.label, str(word))} - taken
-            name = f'"{word}"' if str(word) else "a name of its own"
-            require(labels, f"the legend does not give {name} to the right series", hint)
+            problem = f'the legend does not give "{word}" to the right series'
+            require(labels, problem if str(word) else "the legend does not name each series", hint)
             taken.add(min(labels))
 
     def _reach(self, tolerance: float) -> Points:
@@ -120,9 +125,7 @@ class Plot(Record):
             )
 
     def _require_line(self, wanted: Points, reach: Points) -> None:
-        is_straight = _on_lines(
-            wanted, [Series(wanted[[0, -1]], True, False, "", True)], reach
-        ).all()
+        is_straight = Series(wanted[[0, -1]], True, False, is_endless=True).covers(wanted, reach)
         if not is_straight and _among(wanted, self.dots, reach).all():
             return  # a curve, drawn as a row of dots
         probes = np.vstack([wanted, (wanted[1:] + wanted[:-1]) / 2])

@@ -11,10 +11,16 @@ _DISGUISES = {"__import__", "importlib", "eval", "exec"}  # could bring in anyth
 
 def broken_rule(question: Question, source: Source, others: Collection[str]) -> str:
     """An earlier answer that breaks a rule loses its own marks, and not these as well."""
+    definition = source.definitions.get(question.name)
+    if not definition:
+        return ""  # its code is in another file, out of our sight
     if question.must_not_use:
-        forbidden = _tools(question.name, source, others) & {*question.must_not_use, *_DISGUISES}
+        libraries = (n for n in _tools(question.name, source, others) if not source.function(n))
+        forbidden = {*question.must_not_use, *_DISGUISES}.intersection(libraries)
         if forbidden:
             return f"it uses {min(forbidden)}, which this question does not allow"
+    if isinstance(definition.statement, ast.ImportFrom):
+        return ""
     tools = _tools(question.name, source, ()) if question.must_use else set()
     for choices in (each.split("|") for each in question.must_use):
         if tools.isdisjoint(choices):
@@ -30,9 +36,9 @@ def _tools(name: str, source: Source, not_into: Collection[str]) -> set[str]:
     tools = set()
     for reached in source.reached([name], not_into):
         definition = source.definitions.get(reached)
-        if not definition:
+        if not definition or source.function(reached):
             tools.add(reached)
-        elif reached not in not_into:
+        if definition and reached not in not_into:
             is_import = isinstance(definition.statement, ast.Import | ast.ImportFrom)
             tools |= _named_in(definition.statement, reached if is_import else "")
     return tools

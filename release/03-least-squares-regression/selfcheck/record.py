@@ -1,0 +1,60 @@
+"""For `autograder build`: proves the instructor's notebook, and makes the students' file."""
+
+import ast
+import json
+import re
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from .key import Cell, Key
+from .proof import prove
+from .question import Unsound
+from .release import Released, as_json
+from .source import Source
+
+_IMPORTS = (ast.Import, ast.ImportFrom)
+
+
+def stale_figures(quotations: list[str], prose: str) -> list[str]:
+    """Each must stand in the prose as it is, and not as part of a longer number."""
+    text = " ".join(prose.split())
+    return [
+        f'The text should say "{words}", from the data, and does not. Correct its figures.'
+        for words in quotations
+        if not re.search(rf"(?<![\d.-]){re.escape(' '.join(words.split()))}(?!\.?\d)", text)
+    ]
+
+
+def record(job: dict[str, Any], ask: Callable[[str], str]) -> None:
+    """Sends the grader the checks, or each fault with the index of its cell."""
+    cells: list[Cell] = job["cells"]
+    key, questions = Key(with_figures=True), {}
+    faults: list[tuple[int, str]] = []
+    given = Source([code for role, code in cells if role == "given"]).definitions
+    data = {name for name, found in given.items() if not isinstance(found.statement, _IMPORTS)}
+    for index in key.cells_to_run(cells):
+        known, key.quotations = set(key.drafts), []
+        try:
+            key.run(cells[index][1])
+            added = key.drafts.keys() - known
+            if len(added) > 1 or (added and re.search(r"(?m)^assert\b", cells[index][1])):
+                raise Unsound("A test cell holds one @check.question, and no other test.")
+            for name in added:
+                needs = Source([code for _, code in cells[:index]]).reached([name])
+                questions[name] = prove(key.drafts[name])
+                questions[name].needs = tuple(each for each in needs if each in data)
+        except Unsound as fault:
+            faults.append((index, str(fault)))
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [f"\nAt the line: {f.line}" for f in frames if f.filename.startswith("<key")]
+            faults.append(
+                (index, f"It stops with {type(error).__name__}: {error}{''.join(lines[-1:])}")
+            )
+            break
+        faults += [(index, fault) for fault in stale_figures(key.quotations, job["prose"])]
+    released = Released(
+        questions, job["titles"], job["given"], job["placeholders"], job["source_path"]
+    )
+    ask("=" + json.dumps({"faults": faults, "checks": as_json(released)}))
