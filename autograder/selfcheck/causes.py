@@ -185,7 +185,8 @@ def unused_argument(question: Question, source: Source) -> Cause:
     mistake = f"the argument {unused[0]} is never used"
     for name in outside_names(function):
         found = source.definitions.get(name.id)
-        if found and isinstance(found.statement, ast.Assign | ast.For) and name.id != "rng":
+        is_data = found and isinstance(found.statement, ast.Assign | ast.For)
+        if is_data and name.id not in question.needs:
             hint = f"{name.id} comes from elsewhere in the notebook. Is it in the argument's place?"
             return Cause(mistake, hint, place_of(name, question.name, source))
     return Cause(mistake, "Where should it come in? Is a fixed value in its place?")

@@ -19,7 +19,7 @@ def broken_rule(question: Question, source: Source, others: Collection[str]) -> 
         forbidden = {*question.must_not_use, *_DISGUISES}.intersection(libraries)
         if forbidden:
             return f"it uses {min(forbidden)}, which this question does not allow"
-    if isinstance(definition.statement, ast.ImportFrom):
+    if source.is_import(question.name):
         return ""
     tools = _tools(question.name, source, ()) if question.must_use else set()
     for choices in (each.split("|") for each in question.must_use):
@@ -39,8 +39,7 @@ def _tools(name: str, source: Source, not_into: Collection[str]) -> set[str]:
         if not definition or source.function(reached):
             tools.add(reached)
         if definition and reached not in not_into:
-            is_import = isinstance(definition.statement, ast.Import | ast.ImportFrom)
-            tools |= _named_in(definition.statement, reached if is_import else "")
+            tools |= _named_in(definition.statement, reached if source.is_import(reached) else "")
     return tools
 
 

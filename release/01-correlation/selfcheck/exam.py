@@ -79,7 +79,7 @@ class Exam:
             return Attempt(case, outcome, True)
         if outcome.error:
             hint = f"Test for that case first, and raise {case.raises} yourself."
-            return Attempt(case, outcome, False, "it raises another kind of error", hint, True)
+            return Attempt(case, outcome, False, "it raises another kind of error", hint)
         if getattr(outcome.value, "type_name", "") == case.raises:
             return Attempt(case, outcome, False, "the error is returned, not raised")
         problem = f"it accepts {case.about or 'this input'}"

@@ -92,6 +92,10 @@ class Source:
         found = self.definitions.get(name)
         return found.statement if found and isinstance(found.statement, ast.FunctionDef) else None
 
+    def is_import(self, name: str) -> bool:
+        found = self.definitions.get(name)
+        return bool(found and isinstance(found.statement, ast.Import | ast.ImportFrom))
+
     def reached(self, names: Iterable[str], not_into: Collection[str] = ()) -> list[str]:
         """These names, those that their definitions read, and so on."""
         found = list(dict.fromkeys(names))

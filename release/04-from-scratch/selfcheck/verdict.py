@@ -161,14 +161,16 @@ class Explainer:
             return replace(pattern, place=found.place) if found and pattern else found
 
         def at_the_error() -> Cause:
-            if attempt.is_left_out:
-                return Cause()
+            if attempt.case.raises:
+                return Cause()  # the line that is wrong is the one that should have caught it
             if error and failure.is_secret:
                 bare = Error(error.kind, frames=_as_written(error, source))
                 return causes.from_error(bare, self._name, source, self._others)
             return causes.from_error(error, self._name, source, self._others) if error else Cause()
 
-        is_plain_error = error and (error.name or error.kind == TOO_SLOW)
+        is_plain_error = (
+            error and not attempt.case.raises and (error.name or error.kind == TOO_SLOW)
+        )
         surest_first: list[Callable[[], Cause]] = [
             lambda: causes.overwrites_library(self._name, source),
             lambda: (

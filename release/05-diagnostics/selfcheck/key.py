@@ -35,6 +35,7 @@ class Key(Tools):
         self.drafts: dict[str, Draft] = {}
         self.quotations: list[str] = []
         self._with_figures = with_figures
+        self._ran: list[str] = []
 
     def __call__(self, name: str) -> None:
         """The visible check has nothing to add here."""
@@ -47,8 +48,16 @@ class Key(Tools):
             if name in self.drafts:
                 raise Unsound(f"There are two tests for {name}.")
             self.drafts[name] = drafted(name, self.namespace, test, **options)
+            self.drafts[name].question.needs = self._given_names_used_by(name)
 
         return add
+
+    def _given_names_used_by(self, name: str) -> tuple[str, ...]:
+        source = Source(self._ran)
+        used = (each for each in source.reached([name]) if each not in self.drafts)
+        return tuple(
+            each for each in used if each in source.definitions and not source.is_import(each)
+        )
 
     def figures(self, quote: Function) -> None:
         if self._with_figures:
@@ -79,3 +88,4 @@ class Key(Tools):
         linecache.cache[file] = len(code), None, code.splitlines(keepends=True), file
         with redirect_stdout(io.StringIO()), own_figures():
             exec(compile(code, file, "exec"), self.namespace)
+        self._ran.append(code)

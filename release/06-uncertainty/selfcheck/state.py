@@ -68,9 +68,8 @@ def broken_surroundings(
 
 def is_needed(missing: str, question: str, released: Released) -> bool:
     """Not any given name: an answer may be using a table that it should have been passed."""
-    given = Source([code for code, _ in released.given]).definitions.get(missing)
-    is_library = given and isinstance(given.statement, ast.Import | ast.ImportFrom)
-    return bool(is_library) or missing in released.questions[question].needs
+    given = Source([code for code, _ in released.given])
+    return given.is_import(missing) or missing in released.questions[question].needs
 
 
 def skipped_cell(missing: str, released: Released) -> str:

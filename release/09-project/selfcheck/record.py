@@ -1,6 +1,5 @@
 """For `autograder build`: proves the instructor's notebook, and makes the students' file."""
 
-import ast
 import json
 import re
 import traceback
@@ -11,9 +10,6 @@ from .key import Cell, Key
 from .proof import prove
 from .question import Unsound
 from .release import Released, as_json
-from .source import Source
-
-_IMPORTS = (ast.Import, ast.ImportFrom)
 
 
 def stale_figures(quotations: list[str], prose: str) -> list[str]:
@@ -31,8 +27,6 @@ def record(job: dict[str, Any], ask: Callable[[str], str]) -> None:
     cells: list[Cell] = job["cells"]
     key, questions = Key(with_figures=True), {}
     faults: list[tuple[int, str]] = []
-    given = Source([code for role, code in cells if role == "given"]).definitions
-    data = {name for name, found in given.items() if not isinstance(found.statement, _IMPORTS)}
     for index in key.cells_to_run(cells):
         known, key.quotations = set(key.drafts), []
         try:
@@ -41,9 +35,7 @@ def record(job: dict[str, Any], ask: Callable[[str], str]) -> None:
             if len(added) > 1 or (added and re.search(r"(?m)^assert\b", cells[index][1])):
                 raise Unsound("A test cell holds one @check.question, and no other test.")
             for name in added:
-                needs = Source([code for _, code in cells[:index]]).reached([name])
                 questions[name] = prove(key.drafts[name])
-                questions[name].needs = tuple(each for each in needs if each in data)
         except Unsound as fault:
             faults.append((index, str(fault)))
         except Exception as error:
