@@ -9,9 +9,11 @@ from .wheel import PACKAGE, grader_wheel
 # A wheel carries the course inside the package. A checkout has it beside the package.
 HOME = PACKAGE.parent if (PACKAGE.parent / "hatch_build.py").exists() else PACKAGE / "bundled"
 
+_EXAMPLES = "release/*/selfcheck/*.json"  # put beside the source, to spare the first build its work
 _CONTENTS = (
     *("notebooks/*.ipynb", "notebooks/figures/*.py", "notebooks/figures/*.mplstyle"),
     *("source/*/*.ipynb", "source/*/answers.toml"),
+    _EXAMPLES,
     *("data/*.csv", "data/README.md", "LICENSE", "LICENSES/*", "nbgrader_config.py", ".gitignore"),
     *("docs/*.md", ".github/workflows/check.yml", "constraints.txt"),
 )
@@ -29,6 +31,9 @@ def copy_course(destination: Path) -> None:
     if not HOME.exists():
         raise CannotStart("This copy of the grader holds no course. Install the whole project.")
     destination.mkdir(parents=True, exist_ok=True)
-    files = {path.as_posix(): (HOME / path).read_bytes() for path in course_files(HOME)}
+    files = {}
+    for path in course_files(HOME):
+        place = Path("source", *path.parts[1:]) if path.match(_EXAMPLES) else path
+        files[place.as_posix()] = (HOME / path).read_bytes()
     wheel, content = grader_wheel()
     write_files(destination, files | {f".github/{wheel}": content})

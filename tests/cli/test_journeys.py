@@ -75,7 +75,7 @@ class Lab:
         self.write(cell, source)
         self.execute(cell)
         check = cell.locator("xpath=following-sibling::*[contains(@class, 'jp-Cell')][1]")
-        expect(check.locator(".jp-InputPlaceholder")).to_be_visible()  # its code is folded away
+        expect(check.locator(".cm-line")).to_have_text(['check("standard_units")'])
         self.page.keyboard.press("Shift+Enter")
         return check.locator(".jp-OutputArea")
 
@@ -211,6 +211,7 @@ def submitted(lab, released):
     lab.wait_for_notebook()
     expect(lab.cell("Question 3. Standard units")).to_contain_text(EDIT)
     lab.execute(lab.cell("import numpy as np"))
+    lab.execute(lab.cell("import selfcheck"))
     verdict = lab.answer(WRONG)
     expect(verdict).to_contain_text("Hint: What is the ruler in standard units?")
     verdict.scroll_into_view_if_needed()
@@ -223,8 +224,8 @@ def submitted(lab, released):
     dialog = page.locator(".jp-Dialog")
     expect(dialog).to_contain_text("Not attempted")
     lab.screen("09-validate")
-    assert "test_slope" in dialog.inner_text()
-    assert "test_standard_units" not in dialog.inner_text()
+    assert 'check("slope")' in dialog.inner_text()
+    assert 'check("standard_units")' not in dialog.inner_text()
     dialog.locator(".jp-mod-accept").click()
     lab.save_and_close()
     lab.menu("Nbgrader", "Assignment List")
@@ -243,7 +244,10 @@ def handed_in_from_a_laptop(lab, released):
     path = f"laptop/least-squares/release/{UNIT}/{NOTEBOOK}"
     lab.open(path)
     lab.execute(lab.cell("import numpy as np"))
+    lab.execute(lab.cell("import selfcheck"))
     expect(lab.answer(RIGHT)).to_contain_text("Right")
+    lab.menu("Run", "Run All Cells")
+    expect(lab.cell("check.summary()")).to_contain_text("Not ready yet: 11 of 12")
     lab.screen("11-bundle")
     lab.save_and_close()
     inbox = lab.root / "submitted" / "zoe-laptop" / UNIT
