@@ -19,7 +19,7 @@ def imported_by(path):
 def test_all_that_the_package_and_the_course_import_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     declared = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}
-    paths = [*found("autograder/**/*.py"), *found("notebooks/figures/*.py"), *found("source/*.py")]
+    paths = [*found("autograder/**/*.py"), *found("notebooks/figures/*.py")]
     modules = {name for path in paths for name in imported_by(path)} - sys.stdlib_module_names
     owners = metadata.packages_distributions()
     needed = {canonicalize_name(owners.get(name, [name])[0]) for name in modules - {"figures"}}

@@ -35,13 +35,16 @@ class Check(AuthorsTools):
             raise NotYet(
                 f'There is no check called "{name}". Is its name spelt as in the question?'
             )
+        saved = SavedNotebook(self.name, self.folder)
+        if self._is_edited(name, saved):
+            edited = f"you have edited {name} since it last ran. Run its cell, then this one."
+            raise NotYet(not_yet(edited).text)
         verdict = self._verdict(name, _SEARCH_SECONDS)
-        notes = self._notes_on_the_editor(name, verdict)
         if verdict.text:
+            notes = self._notes_on_the_editor(name, verdict, saved)
             self._last_failure = name, len(self.cells)
             raise NotYet("\n".join([verdict.text, *notes]))
         print(f"Right: {name} passes this check. Grading will also try it on other data.")
-        print(*notes, sep="\n", end="\n" * bool(notes))
 
     def summary(self) -> None:
         """Check every answer afresh, and say whether the work is ready to hand in."""
@@ -53,7 +56,7 @@ class Check(AuthorsTools):
             if name in released.questions:
                 verdict = self._verdict(name, 0)
                 status = "Not attempted" if verdict.is_blank else "Not yet" if verdict.text else ""
-                status = status or ("Edited, not run" if self._is_edited(name, saved) else "Right")
+                status = "Edited, not run" if self._is_edited(name, saved) else status or "Right"
                 rows.append((status, title))
             elif (text := saved.answer(name)) is None:
                 rows.append(("Cannot tell", title))
@@ -119,12 +122,8 @@ class Check(AuthorsTools):
             return False
         return all(cell.split() != definition.cell.split() for cell in cells)
 
-    def _notes_on_the_editor(self, name: str, verdict: Verdict) -> list[str]:
-        saved, source = SavedNotebook(self.name, self.folder), Source(self.cells)
-        if self._is_edited(name, saved):
-            return [f"You have edited {name} since it last ran. Run its cell, then this one."]
-        if not verdict.text:
-            return []
+    def _notes_on_the_editor(self, name: str, verdict: Verdict, saved: SavedNotebook) -> list[str]:
+        source = Source(self.cells)
         if saved.cells and not saved.defining(name) and name not in source.definitions:
             parameters = ", ".join(self._released.questions[name].parameters)
             return [
@@ -181,7 +180,7 @@ def _conclusion(statuses: list[str]) -> str:
     left = sum(status not in ("Right", "Written", "Cannot tell") for status in statuses)
     caveat = ""
     if "Blank" in statuses:
-        caveat = "\nWritten answers are read from the saved file, so save, then run this again."
+        caveat = "\nWritten answers are read from the saved file: save, then run this again."
     elif "Cannot tell" in statuses:
         caveat = "\nWritten answers cannot be seen from here, so look over them yourself."
     if left:

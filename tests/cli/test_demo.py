@@ -65,8 +65,8 @@ def test_the_report_counts_named_mistakes_offline_and_fits_the_screen(demo, brow
         q for result in read_standing(demo, "01-correlation").results for q in result.questions
     ]
     top = page.locator(".mistake").first
-    sentence = f"It looks as if {top.locator('.name').inner_text()}."
-    alike = Counter(q.name for q in questions if sentence in q.verdict.text)
+    mistake = top.locator(".name").inner_text()
+    alike = Counter(q.name for q in questions if mistake in q.verdict.text)
     counts = list(map(int, page.locator(".mistake .count").all_text_contents()))
     assert counts[0] == alike[top.locator("code").inner_text()] == max(counts) > 1
     assert sum(int(n or 0) for n in page.locator(".band").all_text_contents()) == 23

@@ -25,7 +25,7 @@ class Student:
 
             def note(message, shown=shown):
                 content = message["content"]
-                shown.append(content.get("text") or "\n".join(content.get("traceback", [])))
+                shown.append(content.get("text") or content.get("evalue", ""))
 
             reply = self.client.execute_interactive(
                 ids.get(cell, cell), output_hook=note, timeout=120
@@ -78,7 +78,7 @@ def test_run_all_reaches_a_summary_with_no_traceback(student):
     shown = student.run_all()
     assert shown["mean"].startswith("Right: mean") and shown["show_again"] == "4.0"
     assert "Ready to hand in" in shown["summary"]
-    assert "ZeroDivisionError" in student.run("1 / 0")  # their own cells keep their tracebacks
+    assert student.run("1 / 0") == "division by zero"  # their own cells keep their errors
 
 
 def test_a_skipped_cell_is_named(student):
@@ -96,7 +96,7 @@ def test_an_answer_that_was_edited_and_not_run_is_noticed(student):
     assert "Not attempted" in student.run("mean_answer", "mean")
     assert "After an edit, run that cell first" in student.run("mean")
     student.write(**RIGHT)
-    assert "You have edited mean since it last ran" in student.run("mean")
+    assert "you have edited mean since it last ran" in student.run("mean")
     assert "edited" not in student.run("mean_answer", "mean")
 
 

@@ -205,7 +205,7 @@ DOTS, LINE = "plt.scatter(x, y, label='Data')", "plt.plot(x, 2 * x, label='twice
             ["plt.scatter(x, y, label='twice')", "plt.plot(x, 2 * x, label='data')"],
             "the right series",
         ),
-        (["plt.xlabel = 'age'", DOTS, LINE], "= replaces plt.xlabel"),
+        (["plt.xlabel = 'age'", DOTS, LINE], "plt.xlabel is replaced"),
     ],
 )
 @pytest.mark.parametrize("legend", ["plt.legend()", "plt.gcf().legend()"])

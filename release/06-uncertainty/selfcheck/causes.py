@@ -24,7 +24,7 @@ _SLIPS = [
     (
         "truth value of an array",
         "a whole array is used as one True or False",
-        "if, and, or and max take single values. Join arrays with & or |: (a < b) & (b < c).",
+        "A condition takes one value. Join arrays with & or |, as in (a < b) & (b < c).",
     ),
     (
         "multiply sequence|operand type.*'(list|tuple)'|concatenate list",
@@ -171,7 +171,7 @@ def overwrites_library(name: str, source: Source) -> Cause:
         is_set = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
         if is_set and re.fullmatch(r"(plt|np)\.\w+", tool := ast.unparse(node)):
             hint = f"Call it, as {tool}(...). Then restart the kernel, to get the real one back."
-            return Cause(f"= replaces {tool}", hint, place_of(node, name, source))
+            return Cause(f"{tool} is replaced, not called", hint, place_of(node, name, source))
     return Cause()
 
 

@@ -3,6 +3,7 @@
 import ast
 import difflib
 import re
+import textwrap
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,8 @@ from .rules import broken_rule
 from .search import find_mends
 from .show import brief, call_lines, is_shown_whole, show
 from .source import Source, parse
+
+_WIDTH = 72  # what JupyterLab shows in a window of 1024 pixels
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,13 @@ class NotYet(AssertionError):
         self.feedback = feedback
 
     def _render_traceback_(self) -> list[str]:
-        return self.feedback.splitlines()  # IPython shows this in place of a traceback
+        """IPython shows this in place of a traceback. JupyterLab would break lines in mid-word."""
+        lines, wrapped = self.feedback.splitlines(), []
+        for above, line in zip(["", *lines], lines, strict=False):
+            is_code = above.endswith(":") or line.endswith("^")
+            indent = "        " if line.startswith(" ") else ""
+            wrapped += [line] if is_code else textwrap.wrap(line, _WIDTH, subsequent_indent=indent)
+        return wrapped
 
 
 @dataclass(frozen=True)
@@ -86,7 +95,7 @@ class Explainer:
         problem = attempt.problem if not (failure.is_secret and _has_digit(attempt.problem)) else ""
         if problem and not cause.mistake:
             lines.append(f"The trouble: {problem}.")
-        hint = cause.hint or (attempt.hint if problem else "")
+        hint = attempt.hint if problem and attempt.hint and not cause.mistake else cause.hint
         lines += [f"It looks as if {cause.mistake}."] if cause.mistake else []
         lines += [cause.place] if cause.place else []
         lines += [f"Hint: {hint}"] if hint else []
@@ -203,7 +212,7 @@ class Explainer:
         elif case.has_result or self._question.draws:
             lines.append(f"should {gives}: {show(case.expected)}")
         else:
-            lines.append("should give: a result as the question describes (it has no single value)")
+            lines.append("should give: any result that fits the question")
         if not outcome.error:
             plots = outcome.value if self._question.draws else None
             lines.append(f"yours {gives}s: {brief(plots[0] if plots else outcome.value)}")

@@ -241,7 +241,7 @@ def _brackets(node: ast.AST) -> Iterator[Proposal]:
             yield _with(left, right=_with(node, left=left.right)), question
         if isinstance(right, ast.BinOp):
             yield _with(right, left=_with(node, right=right.left)), question
-        if isinstance(left, ast.Call) and left.args:
+        if isinstance(left, ast.Call) and left.args and ast.unparse(left.func) != "len":
             yield _with(left, args=[_with(node, left=left.args[0]), *left.args[1:]]), question
     if isinstance(node, ast.Call) and node.args:
         inner, rest = node.args[0], node.args[1:]
