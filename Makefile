@@ -13,6 +13,8 @@ test: $(READY)  ## Run every test, the course's own check included
 lint: $(READY)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint --quiet
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno fmt --quiet --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 

@@ -9,7 +9,7 @@ from traitlets.config import Config, Configurable
 
 MB = 1_000_000
 DOWNLOAD_MB, DOWNLOAD_FILES = 10_000, 100_000
-GRADE_FILE_MB = 50
+GRADE_FILE_MB = MARKS_FILE_MB = 50
 SUBMISSION_MB, SUBMISSION_FILES = 250, 10_000
 NOTEBOOK_CELLS, NOTEBOOK_CHARACTERS = 5000, 10_000_000  # pasted pictures are not counted
 CARRIED_OVER_MB, CARRIED_OVER_FILES = 1000, 100_000  # from one notebook to the next

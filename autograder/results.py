@@ -8,12 +8,29 @@ from .course.misplaced import misplaced_work
 from .errors import Held
 from .grade.explain import Verdict
 from .grade.marks import Mark
-from .gradebook.ledger import Entry, NotebookEntry, can_record, is_current
+from .gradebook.decisions import Decision, Item, Recorded, Scheme, decision_in_force
+from .gradebook.ledger import Entry, NotebookEntry, can_record, digest_of_hand_in, is_current
+from .gradebook.marking_log import WHOLE_WORK, Place
 from .gradebook.records import Enrolment, LateRecord, Records, StoredNotebook, StoredSubmission
 from .late import Lateness, LateRules
 from .lms.protocol import Identity
 from .lms.systems import SYSTEMS
-from .words import command
+from .words import command, count_points
+
+
+@dataclass(frozen=True)
+class ItemResult:
+    """An item of a mark scheme, as the student may see it."""
+
+    words: str
+    points: float
+    is_ticked: bool
+
+    @property
+    def outcome(self) -> str:
+        if self.points > 0:
+            return f"{'Met' if self.is_ticked else 'Missed'} ({count_points(self.points)})"
+        return f"Lost ({count_points(-self.points)})" if self.points else "Note"
 
 
 @dataclass(frozen=True)
@@ -25,6 +42,8 @@ class Question:
     needs_manual: bool
     verdict: Verdict = Verdict()
     doubt: str = ""  # until a person settles it
+    request: str = ""  # the reason for a regrade request, likewise
+    items: tuple[ItemResult, ...] = ()
 
     @property
     def counts(self) -> bool:
@@ -53,6 +72,7 @@ class NotebookResult:
     penalty: float = 0
     repairs: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    is_by_hand: bool = False  # it was held, and has one mark for the whole
 
     @property
     def earned(self) -> float:
@@ -97,6 +117,7 @@ class Standing:
         self.course, self.assignment, self._verify = course, assignment, verify
         self._entries, self._stored = records.entries(only), records.submissions(only)
         self._hand_ins, self._roster = records.hand_ins(), records.roster()
+        self._decisions, self._schemes = records.decisions(only), records.schemes()
         self._submitters = set(course.submitters(assignment.name))
         self._rules = LateRules(course, records)
         self._late: dict[str, LateRecord] = {}
@@ -144,7 +165,7 @@ class Standing:
         entry, stored = self._entries.get(student), self._stored.get(student)
         again = f"Run {command('autograder grade', name)}."
         if entry and entry.held:
-            return entry.held
+            return "" if self._is_marked_by_hand(student) else entry.held
         if not can_record(student):
             return f"Rename its folder: it is not UTF-8. {again}"
         # Work with no tests in it has no marks after plain nbgrader has run it.
@@ -155,6 +176,13 @@ class Standing:
             return f"It or its tests changed after grading. {again}"
         return ""
 
+    def _is_marked_by_hand(self, student: str) -> bool:
+        recorded = self._decisions.get(student, {}).get(WHOLE_WORK)
+        if not (recorded and recorded.score is not None and student in self._stored):
+            return False
+        handed_in = digest_of_hand_in(self.course, self.assignment.name, student)
+        return recorded.version.files == handed_in
+
     def _is_written_and_run(self, student: str) -> bool:
         folder = self.course.autograded(student, self.assignment.name)
         return any((folder / f"{m.name}.ipynb").exists() for m in self.assignment.masters)
@@ -163,12 +191,17 @@ class Standing:
         self, student: str, stored: StoredSubmission, lateness: Lateness
     ) -> dict[str, NotebookResult]:
         entry, results, penalties = self._entries.get(student, Entry()), {}, {}
+        decisions = self._decisions.get(student, {})
         for master in self.assignment.masters:
             notebook = stored.notebooks.get(master.name, StoredNotebook("", None, True))
             result = _notebook(master, notebook, entry.notebooks.get(master.name, NotebookEntry()))
+            if entry.held:
+                result = _by_hand(result, decisions[WHOLE_WORK].decision)
+            else:
+                result = _with_decisions(result, notebook, decisions, self._schemes)
             penalty = notebook.penalty
             if notebook.row_id and self._rules.sets_penalty(
-                notebook, lateness, bool(entry.fingerprint)
+                notebook, lateness, bool(entry.fingerprint or entry.held)
             ):
                 penalty = penalties[master.name] = self._rules.penalty(
                     student, result.earned, lateness
@@ -194,6 +227,57 @@ def _notebook(master: Master, stored: StoredNotebook, entry: NotebookEntry) -> N
     return NotebookResult(
         tuple(questions), stored.comments, 0, tuple(entry.repairs), tuple(entry.warnings)
     )
+
+
+def _with_decisions(
+    result: NotebookResult,
+    stored: StoredNotebook,
+    decisions: dict[Place, Recorded],
+    schemes: dict[Place, Scheme],
+) -> NotebookResult:
+    """Adds what nbgrader has no column for: ticks, regrade requests and comments on tests."""
+    questions, comments = [], dict(result.comments)
+    for question in result.questions:
+        place = Place(question.notebook, question.name)
+        if recorded := decisions.get(place):
+            grade = stored.grades[question.name]
+            decision = decision_in_force(recorded, grade.manual_score, None, question.needs_manual)
+            items = _item_results(decision, schemes.get(place, Scheme()).items, question.points)
+            question = replace(
+                question, needs_manual=decision.waiting, request=decision.request, items=items
+            )
+            if question.name not in stored.commentable:
+                comments[question.name] = decision.given.comment
+        questions.append(question)
+    return replace(result, questions=tuple(questions), comments=comments)
+
+
+def _item_results(
+    decision: Decision, items: tuple[Item, ...], points: float
+) -> tuple[ItemResult, ...]:
+    given, score = decision.given, decision.given.score(items, points)
+    is_only_typed = given.adjustment and not any(item.id in given.ticks for item in items)
+    if score is None or is_only_typed or (decision.waiting and not decision.request):
+        return ()
+    results = []
+    for number, item in enumerate(items, 1):
+        is_ticked = item.id in given.ticks
+        if is_ticked or (item.points > 0 and score < points):
+            words = item.for_students or f"Item {number} of the mark scheme"
+            results.append(ItemResult(words, item.points, is_ticked))
+    if given.adjustment:
+        results.append(ItemResult("The marker's adjustment", given.adjustment, True))
+    return tuple(results)
+
+
+def _by_hand(shares: NotebookResult, decision: Decision) -> NotebookResult:
+    """No one judged the questions one by one, so only the total is shown."""
+    if not shares.questions:
+        return NotebookResult((), is_by_hand=True)
+    notebook, name = shares.questions[0].notebook, "Marked by hand"
+    points, score = sum(q.points for q in shares.questions), round(shares.earned, 6)
+    whole = Question(notebook, name, points, score, decision.waiting, request=decision.request)
+    return NotebookResult((whole,), {name: decision.given.comment}, is_by_hand=True)
 
 
 def find_misplaced(course: Course, records: Records) -> dict[str, str]:

@@ -11,6 +11,10 @@ def count(amount: int, noun: str) -> str:
     return f"{amount} {noun}{'' if amount == 1 else 's'}"
 
 
+def count_points(points: float) -> str:
+    return f"{number(points)} point{'' if points == 1 else 's'}"
+
+
 def command(start: str, *arguments: str) -> str:
     """Quoted so that it can be pasted into a shell, whatever a folder or a student is called."""
     return f"`{start} {shlex.join(arguments)}`"

@@ -111,6 +111,39 @@ def grade(assignment: str, **options: Any) -> int:
 
 @commands.command()
 @click.argument("assignment")
+@click.argument("files", metavar="[FILES]...", nargs=-1, type=_FILE)
+@click.option("--split", metavar="NAMES", help="Write an offline page for each marker: ana,bo.")
+@click.option("--merge", is_flag=True, help="Take in the FILES that markers have sent back.")
+@click.option("--marker", metavar="NAME", help="Who is marking. Default: your login name.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free one."
+)
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+def mark(
+    assignment: str,
+    files: tuple[Path, ...],
+    split: str | None,
+    merge: bool,
+    marker: str | None,
+    port: int,
+    no_browser: bool,
+) -> int:
+    """Mark written answers, and settle doubts and held work."""
+    if merge != bool(files):
+        raise click.UsageError("Name the markers' files after --merge, or the markers as ana,bo.")
+    if sum([split is not None, merge, bool(marker or port or no_browser)]) > 1:
+        raise click.UsageError("--split and --merge each go with no other option.")
+    from . import mark
+
+    if split is not None:
+        return mark.split(Path.cwd(), assignment, split)
+    if merge:
+        return mark.merge(Path.cwd(), assignment, list(files))
+    return mark.serve(Path.cwd(), assignment, marker, port, not no_browser)
+
+
+@commands.command()
+@click.argument("assignment")
 @click.option(
     "--zip",
     "-o",

@@ -33,6 +33,7 @@ def run(directory: Path | None) -> int:
         f"  a feedback page       {directory / page}",
         f"  a lesson              {directory / 'notebooks' / _UNIT}.ipynb",
         f"  the assignment        {directory / 'release' / _UNIT / _UNIT}.ipynb",
+        f"To try marking, run `autograder mark {_UNIT}` in {directory}.",
         "`autograder init DIR` makes a copy of the course for your own class.",
         f"Next: open the class report, {directory / 'reports' / _UNIT}.html",
     )

@@ -174,7 +174,7 @@ def _say_next(name: str, results: list[Result], unplaced: int) -> None:
     if any(result.status == "held" for result in results):
         steps.append("settle what is held and grade again")
     if any(result.status == "needs-manual" for result in results):
-        steps.append("mark what is waiting, in `autograder lab` (Nbgrader > Formgrader)")
+        steps.append(f"mark what is waiting with {command('autograder mark', name)}")
     report, feedback = command("autograder report", name), command("autograder feedback", name)
     steps.append(f"{report}, {feedback} and {export_advice(name, results)}")
     say("", f"Next: {', then '.join(steps)}.")

@@ -1,6 +1,10 @@
+import os
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from ..files import write_atomically
+from ..marking.link import link_path, write_link
 from ..publish.report import common_mistakes, report_page
 from ..words import count
 from .opening import read_standing
@@ -14,7 +18,12 @@ def run(folder: Path, name: str, output: Path | None = None) -> int:
     course.refuse_to_overwrite(output)
     unplaced = standing.unplaced | standing.misplaced
     output = output or course.reports / f"{assignment.name}.html"
-    write_atomically(output, report_page(assignment, results, unplaced).encode(errors="replace"))
+    if not (link := link_path(course, assignment.name)).exists():
+        with suppress(OSError):  # a course that can only be read still has a report
+            write_link(course, assignment.name)
+    address = quote(Path(os.path.relpath(link, output.parent)).as_posix())
+    page = report_page(assignment, results, unplaced, address)
+    write_atomically(output, page.encode(errors="replace"))
     say(f"Wrote the report on {count(len(results), 'student')} to {course.show(output)}.")
     say_standing(assignment, results)
     for note in standing.late_notes:

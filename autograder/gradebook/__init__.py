@@ -1,1 +1,1 @@
-"""All that touches nbgrader's tables, and the two that we add to them."""
+"""All that touches nbgrader's tables, and those that we add to them."""

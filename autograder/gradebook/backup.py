@@ -9,6 +9,7 @@ from sqlalchemy import URL, Engine, MetaData, create_engine, make_url, or_, quot
 from ..course.folder import Course
 from ..errors import CannotStart
 from ..files import first_unused, replacing_file
+from .marking_log import MarkingLog
 from .records import COMMENTS, GRADES, Records
 
 _KEPT = 10
@@ -33,6 +34,8 @@ def back_up_marking(course: Course, records: Records) -> None:
         rows = sorted(
             ascii(row) for query in (marks, comments) for row in connection.execute(query)
         )
+        if changes := MarkingLog(connection, records.assignment).length():
+            rows.append(str(changes))  # ticks and items can change and leave every score as it was
     digest = hashlib.sha256("".join(rows).encode()).hexdigest()[:8]
     backups = _backups(course)
     if not rows or (backups and backups[-1].stem.endswith(digest)):

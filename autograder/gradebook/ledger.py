@@ -41,12 +41,25 @@ class Entry:
     held: str = ""  # the reason, if the latest attempt gave no mark
     notebooks: dict[str, NotebookEntry] = field(default_factory=dict)
 
+    @property
+    def files_digest(self) -> str:
+        return self.fingerprint.partition(":")[2]
+
     def is_of(self, submission: Submission) -> bool:
-        return self.fingerprint.partition(":")[2] == fingerprint_files(submission.files)
+        return self.files_digest == fingerprint_files(submission.files)
 
 
 def fingerprint(assignment: Assignment, submission: Submission) -> str:
     return f"{assignment.fingerprint}:{fingerprint_files(submission.files)}"
+
+
+def digest_of_hand_in(course: Course, assignment: str, student: str) -> str:
+    """Of what is in submitted/ now, even if that is too much to read."""
+    try:
+        submission = read_submission(course.submitted(student, assignment), course.directory.ignore)
+    except Held as unreadable:
+        return fingerprint_files({unreadable.cause: b""})
+    return fingerprint_files(submission.files)
 
 
 def is_current(course: Course, assignment: Assignment, student: str, entry: Entry | None) -> bool:

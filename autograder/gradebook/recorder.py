@@ -7,10 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from nbgrader import api
-from sqlalchemy import Connection, Row, Table, bindparam, select
+from sqlalchemy import Connection, Row, Table, bindparam
 
-from ..cells import Json
 from ..course.assignment import Assignment, read_cells
 from ..course.folder import Course
 from ..errors import CannotStart
@@ -20,9 +18,11 @@ from ..grade.autograded import notebook_bytes
 from ..grade.marks import GradedNotebook, Mark
 from ..grade.review import Key, Recorded, is_the_machines, limits_met, needs_person
 from ..restore import restore
+from ..words import number
+from .by_hand import withdraw_hand_mark
 from .facts import write_facts
 from .ledger import Entry, NotebookEntry, create_ledger, write_entry
-from .records import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS, Records
+from .records import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS, Records, upsert
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,15 @@ class Recorder:
         notes = {each.master.name: _entry(each, graded.policy_digest) for each in graded.notebooks}
         entry = Entry(graded.fingerprint, notebooks=notes)
         with self._records.transaction() as connection:
-            _upsert(connection, STUDENTS, {"id": student}, {})
+            by_hand = withdraw_hand_mark(connection, self._assignment.name, student)
+            if by_hand is not None:
+                notes[graded.notebooks[0].master.name].warnings.append(
+                    f"It could be graded this time, so its mark by hand, {number(by_hand)}, "
+                    "no longer counts."
+                )
+            upsert(connection, STUDENTS, {"id": student}, {})
             key = {"assignment_id": self._assignment_id, "student_id": student}
-            submission = _upsert(connection, SUBMISSIONS, key, {"timestamp": graded.time})
+            submission = upsert(connection, SUBMISSIONS, key, {"timestamp": graded.time})
             for notebook in graded.notebooks:
                 self._save(connection, student, submission, graded, notebook)
             write_entry(connection, self._assignment.name, student, entry)
@@ -123,7 +129,7 @@ class Recorder:
         name = graded.master.name
         notebook_id, grade_cells, comment_cells = self._cells[name]
         key = {"assignment_id": submission_id, "notebook_id": notebook_id}
-        notebook = _upsert(connection, NOTEBOOKS, key, {})
+        notebook = upsert(connection, NOTEBOOKS, key, {})
         notes = self.entries.get(student, Entry()).notebooks.get(name, NotebookEntry())
 
         # Read again, since a marker may have been at work while it ran.
@@ -160,17 +166,6 @@ def _entry(graded: GradedNotebook, policy_digest: str) -> NotebookEntry:
     was_hindered = run and (limits_met(run) or any(map(is_the_machines, run.failures)))
     digest = policy_digest if was_hindered else ""
     return NotebookEntry(graded.marks, graded.repairs, graded.warnings, digest)
-
-
-def _upsert(connection: Connection, table: Table, key: Json, values: Json) -> str:
-    found: str | None = connection.scalar(select(table.c.id).filter_by(**key))
-    if found is None:
-        row = {"id": api.new_uuid(), **key, **values}
-        connection.execute(table.insert(), row)
-        return str(row["id"])
-    if values:
-        connection.execute(table.update().filter_by(id=found), values)
-    return found
 
 
 def _rows_by_cell(connection: Connection, table: Table, notebook: str) -> dict[str, Row[Any]]:

@@ -9,9 +9,12 @@ from typing import Any
 from nbgrader import api
 from sqlalchemy import Connection, Table, select
 
+from ..cells import Json
 from ..lms.protocol import HandIn
+from .decisions import Recorded, Scheme
 from .facts import facts_elsewhere, read_facts, write_facts
 from .ledger import Entry, read_entries
+from .marking_log import MarkingLog, Place
 
 STUDENTS: Table = api.Student.__table__
 ASSIGNMENTS: Table = api.Assignment.__table__
@@ -51,6 +54,7 @@ class StoredNotebook:
     penalty_is_ours: bool  # and not plain nbgrader's or a person's
     grades: dict[str, StoredGrade] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)  # the marker's
+    commentable: set[str] = field(default_factory=set)  # nbgrader keeps no comment on a test
 
 
 @dataclass
@@ -103,6 +107,19 @@ class Records:
         key = {"student": only} if only else {}
         with self.transaction() as connection:
             return read_entries(connection, assignment=self.assignment, **key)
+
+    def decisions(self, only: str | None = None) -> dict[str, dict[Place, Recorded]]:
+        """What `autograder mark` last saved for each answer, by student."""
+        with self.transaction() as connection:
+            latest = MarkingLog(connection, self.assignment).latest(None, [only] if only else None)
+        decisions: dict[str, dict[Place, Recorded]] = {}
+        for (place, student), logged in latest.items():
+            decisions.setdefault(student, {})[place] = logged.recorded
+        return decisions
+
+    def schemes(self) -> dict[Place, Scheme]:
+        with self.transaction() as connection:
+            return MarkingLog(connection, self.assignment).schemes()
 
     def hand_ins(self) -> dict[str, HandIn]:
         with self.transaction() as connection:
@@ -190,6 +207,7 @@ class Records:
             scores = row.auto_score, row.manual_score, row.extra_credit
             by_id[row.notebook_id].grades[row.name] = StoredGrade(*scores, row.needs_manual_grade)
         for row in rows_of(COMMENTS):
+            by_id[row.notebook_id].commentable.add(row.name)
             if row.manual_comment:
                 by_id[row.notebook_id].comments[row.name] = row.manual_comment
         return submissions
@@ -231,6 +249,17 @@ class Records:
                         connection.execute(update, {"late_submission_penalty": penalty})
                         penalties[notebook.row_id] = {"written": penalty}
             write_facts(connection, self.assignment, "penalty", penalties)
+
+
+def upsert(connection: Connection, table: Table, key: Json, values: Json) -> str:
+    found: str | None = connection.scalar(select(table.c.id).filter_by(**key))
+    if found is None:
+        row = {"id": api.new_uuid(), **key, **values}
+        connection.execute(table.insert(), row)
+        return str(row["id"])
+    if values:
+        connection.execute(table.update().filter_by(id=found), values)
+    return found
 
 
 def _is_ours(penalty: float | None, fact: dict[str, Any] | None) -> bool:

@@ -35,6 +35,10 @@ def doubts(results: list[Result]) -> Notes:
     return notes
 
 
+def regrade_requests(results: list[Result]) -> Notes:
+    return [(r.who, f"[{q.name}] {q.request}") for r in results for q in r.questions if q.request]
+
+
 def warnings(results: list[Result]) -> Notes:
     return [(r.who, note) for r in results for nb in r.notebooks.values() for note in nb.warnings]
 

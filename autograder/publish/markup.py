@@ -23,7 +23,7 @@ from pygments.lexers import TextLexer, get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from ..cells import Json
-from ..sanitize import PICTURES
+from ..sanitize import PICTURES, safe_markdown
 from ..words import number
 
 Pictures = Callable[[str], str | None]  # from a picture's address to its data: URL
@@ -83,6 +83,15 @@ _MARKDOWN = (
 
 def markdown(text: str, pictures: Pictures) -> Markup:
     return _with_pictures(_markdown(text), pictures)
+
+
+def inline_markdown(text: str) -> Markup:
+    """A line that someone typed, to go inside a paragraph."""
+    page = markdown(safe_markdown(" ".join(text.split())), lambda _: None).strip()
+    return Markup(page[3:-4]) if page.startswith("<p>") else Markup.escape(text)
+
+
+TEMPLATES.filters["inline_markdown"] = inline_markdown
 
 
 @lru_cache(maxsize=1024)

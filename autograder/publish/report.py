@@ -39,10 +39,13 @@ class Tally:
         return 100 * self.outcomes["right"] / self.marked if self.marked else None
 
 
-def report_page(assignment: Assignment, results: list[Result], unplaced: dict[str, str]) -> str:
+def report_page(
+    assignment: Assignment, results: list[Result], unplaced: dict[str, str], marking_link: str
+) -> str:
     scores = sorted(result.score for result in results if result.score is not None)
     return TEMPLATES.get_template("report.html").render(
         title=assignment.name,
+        marking_link=marking_link,
         points=assignment.points,
         counts=Counter(result.status for result in results),
         scores=scores,
@@ -108,6 +111,7 @@ def _concerns(
     return [
         ("Held, with no mark", attention.holds(results), True),
         ("Files that went to no student", list(unplaced.items()), True),
+        ("Regrade requests", attention.regrade_requests(results), True),
         ("Missing", missing, True),
         ("Under half marks", low, True),
         ("Worth a look", attention.doubts(results) + attention.warnings(results), True),

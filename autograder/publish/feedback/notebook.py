@@ -44,6 +44,9 @@ def _annotated(shown: Shown) -> Iterator[Json]:
     if question := shown.question:
         reason = _quoted(question.why_lost) if question.why_lost else ""
         yield _markdown(f"### Mark for `{question.name}`: {_mark(question)}\n{reason}")
+        if question.items:
+            lines = (f"{item.outcome}: {item.words}" for item in question.items)
+            yield _markdown(_quoted("\n".join(lines)))
     if shown.comment:
         yield _markdown(f"**Marker's comment**\n{_quoted(shown.comment)}")
 

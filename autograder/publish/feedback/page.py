@@ -28,9 +28,12 @@ class _Block:
 
 
 def write_feedback(course: Course, assignment: Assignment, result: Result) -> None:
-    autograded = course.autograded(result.student, assignment.name)
+    work = course.autograded(result.student, assignment.name)
+    if any(notebook.is_by_hand for notebook in result.notebooks.values()):
+        work = course.submitted(result.student, assignment.name)
     # nbgrader's exchange files a page under the stamps of the submission it belongs to.
-    files = {n: (autograded / n).read_bytes() for n in STAMP_FILES if (autograded / n).exists()}
+    stamps = (work / name for name in STAMP_FILES)
+    files = {p.name: p.read_bytes() for p in stamps if p.is_file() and not p.is_symlink()}
     for master in assignment.masters:
         page = feedback_page(course, assignment, master, result)
         files[f"{master.name}.html"] = page.encode(errors="replace")
@@ -77,14 +80,14 @@ def _block(shown: Shown, language: str, folder: Path) -> _Block:
     if is_code:
         body = markup.code(cell.source, language)
     else:
-        body = markup.markdown(cell.source, partial(_picture, cell, folder))
+        body = markup.markdown(cell.source, partial(cell_picture, cell, folder))
     style = "test" if cell.is_test else "answer" if cell.is_answer else "given"
     outputs = list(map(markup.output, shown.outputs))
     comment = markup.markdown(safe_markdown(shown.comment), lambda _: None)
     return _Block(style, body, is_code, outputs, shown.question, comment)
 
 
-def _picture(cell: Cell, folder: Path, address: str) -> str | None:
+def cell_picture(cell: Cell, folder: Path, address: str) -> str | None:
     if address.startswith("attachment:"):
         return markup.picture_in(cell.attachments.get(address.removeprefix("attachment:"), {}))
     try:

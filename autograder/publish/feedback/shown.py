@@ -24,6 +24,10 @@ def shown_cells(
     """Locked cells are as released, so that no hidden test or mark scheme gets out."""
     marks, reveal = result.notebooks[master.name], course.settings.reveal_tests
     questions = {question.name: question for question in marks.questions if question.counts}
+    if marks.is_by_hand:
+        why = Cell("markdown", "Your work could not be run, so a person read it and marked it.")
+        yield from (Shown(why, [], q, marks.comments[q.name]) for q in marks.questions)
+        return
     path = course.autograded(result.student, assignment.name) / f"{master.name}.ipynb"
     if path.parent.exists() and not path.exists():  # it was not handed in
         return

@@ -1,0 +1,1 @@
+"""Marking by people: the page that `autograder mark` serves, and its offline copies."""
