@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from importlib.metadata import entry_points
 from pathlib import Path
 
@@ -28,6 +29,25 @@ def launch(folder, program, arguments, environment, typed):
         process.kill()
         said = (stream.read_text(encoding="utf-8") for stream in streams[1:])
         return subprocess.CompletedProcess(arguments, process.exitcode, *said)
+
+
+@contextmanager
+def running(folder, program, *arguments):
+    """For a server. Yields its process, and the file that takes what it prints."""
+    (script,) = entry_points(group="console_scripts", name=program)
+    with tempfile.TemporaryDirectory() as scratch:
+        streams = [Path(scratch, name) for name in ("in", "out", "err")]
+        streams[1].touch()
+        job = (folder, script.value, [program, *arguments], dict(os.environ), streams)
+        process = _FORKS.Process(target=_become, args=job)
+        process.start()
+        try:
+            yield process, streams[1]
+        finally:
+            process.terminate()
+            process.join(60)
+            process.kill()
+        assert not streams[2].read_text(encoding="utf-8")
 
 
 def _become(folder, entry_point, argv, environment, streams):

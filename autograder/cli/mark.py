@@ -34,7 +34,7 @@ _MARKER = re.compile(r"\w[\w .'-]{0,39}")
 
 def serve(folder: Path, name: str, marker: str | None, port: int, open_browser: bool) -> int:
     marker = _marker_name(marker) if marker is not None else getpass.getuser()
-    with _opened(folder, name) as answers:
+    with opened(folder, name) as answers:
         if not answers.by_key:
             raise _nothing_graded(answers)
         say_list("Left out", holds(answers.to_grade))
@@ -67,7 +67,7 @@ def split(folder: Path, name: str, names: str) -> int:
     markers = [_marker_name(each) for each in names.split(",") if each.strip()]
     if not markers or len({each.casefold() for each in markers}) < len(markers):
         raise CannotStart("Give each marker a different name, as in --split ana,bo.")
-    with _opened(folder, name) as answers, answers.course.locked():
+    with opened(folder, name) as answers, answers.course.locked():
         course, name = answers.course, answers.assignment.name
         if not answers.by_key:
             raise _nothing_graded(answers)
@@ -94,8 +94,8 @@ def split(folder: Path, name: str, names: str) -> int:
 
 
 def merge(folder: Path, name: str, paths: list[Path]) -> int:
-    with _opened(folder, name) as answers, answers.course.locked():
-        files = [(path, read_marks_file(path, answers.assignment.name)) for path in paths]
+    with opened(folder, name) as answers, answers.course.locked():
+        files = [(path, read_marks_file(path, answers)) for path in paths]
         refused = [note for path, changes in files for note in _merge_one(answers, path, changes)]
         comparison = compare_markers(answers)
         say_list("Refused", dict.fromkeys(refused))
@@ -143,7 +143,7 @@ def _merge_one(answers: Answers, path: Path, changes: Changes) -> list[tuple[str
 
 
 @contextmanager
-def _opened(folder: Path, name: str) -> Iterator[Answers]:
+def opened(folder: Path, name: str) -> Iterator[Answers]:
     """The course is not kept locked, so that `grade` can run while people mark."""
     course = open_course(folder)
     name = course.find_assignment(name)

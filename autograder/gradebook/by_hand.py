@@ -5,6 +5,7 @@ What the shares replace is kept, and is put back if the mark is withdrawn.
 """
 
 from datetime import datetime
+from itertools import accumulate, pairwise
 from typing import Any
 
 from nbgrader import api
@@ -43,14 +44,13 @@ def save_hand_mark(
     submission = upsert(connection, SUBMISSIONS, key, {"timestamp": handed_in})
 
     questions, replaced = _questions(connection, assignment_id), {}
-    points = sum(question.max_score for question in questions)
-    for question in questions:
+    shares = _shares(total, [question.max_score for question in questions])
+    for question, share in zip(questions, shares, strict=True):
         key = {"assignment_id": submission, "notebook_id": question.notebook_id}
         notebook = upsert(connection, NOTEBOOKS, key, {})
         grade = upsert(connection, GRADES, {"notebook_id": notebook, "cell_id": question.id}, {})
         row = connection.execute(GRADES.select().filter_by(id=grade)).one()
         replaced[grade] = {column: getattr(row, column) for column in _REPLACED}
-        share = total * question.max_score / points if points else 0
         values = {"manual_score": share, "extra_credit": None, "needs_manual_grade": False}
         connection.execute(GRADES.update().filter_by(id=grade), values)
     kept = {"grades": replaced, "added": submission if is_new else None}
@@ -61,9 +61,16 @@ def withdraw_hand_mark(connection: Connection, assignment: str, student: str) ->
     """For work that can be graded after all. Returns the mark that it had."""
     if (total := hand_total(connection, assignment, student)) is not None:
         _restore(connection, assignment, student)
-        unmarked = Recorded(Decision(waiting=True), None, Version(), "", "")
+        unmarked = Recorded(Decision(waiting=True), None, Version())
         MarkingLog(connection, assignment).add(WHOLE_WORK, student, Author("grade"), unmarked)
     return total
+
+
+def _shares(total: float, points: list[float]) -> list[float]:
+    """In 64ths, which floating point adds up exactly."""
+    scale = total / (sum(points) or 1)
+    so_far = [min(total, round(64 * scale * each) / 64) for each in accumulate(points[:-1])]
+    return [after - before for before, after in pairwise([0, *so_far, total])][: len(points)]
 
 
 def _restore(connection: Connection, assignment: str, student: str) -> None:

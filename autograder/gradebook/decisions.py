@@ -80,8 +80,9 @@ class Recorded(Struct, frozen=True):
     decision: Decision
     score: float | None
     version: Version
-    marker: str  # who gave the mark, where a later change was only to the items
-    origin: str  # the page on which that was done
+    marker: str = ""  # who gave the mark; a later change to the comment or the items leaves this
+    time: int = 0  # when they did, in milliseconds since 1970
+    origin: str = ""  # the page that last changed the mark or the comment
 
 
 def decision_in_force(

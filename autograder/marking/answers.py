@@ -10,10 +10,10 @@ from ..course.folder import STAMP_FILES, TIMESTAMP_FILE, Course
 from ..errors import Held
 from ..grade.submission import read_submission
 from ..gradebook.decisions import Version
-from ..gradebook.ledger import digest_of_hand_in
+from ..gradebook.ledger import Entry, digest_of_hand_in
 from ..gradebook.manual_marks import ManualMarks, StoredMark
 from ..gradebook.marking_log import WHOLE_WORK, Place
-from ..gradebook.records import Records
+from ..gradebook.records import Records, StoredNotebook
 from ..late import read_stamp
 from ..results import Result, Standing
 from .questions import Question, questions_of
@@ -57,42 +57,43 @@ class Answers:
         self.course, self.records, self.assignment = course, records, assignment
         self.standing = Standing(course, records, assignment)
         self.questions = {each.place: each for each in questions_of(course, assignment)}
-        self.by_place: dict[Place, dict[str, Answer]] = {
-            p: {} for p in [*self.questions, WHOLE_WORK]
-        }
-        self.to_grade: list[Result] = []  # they cannot be marked until `grade` has run again
         self._digests: dict[Path, tuple[object, dict[Place, Digest]]] = {}
+        # Tells this class's marks from those of another year's, which has the same names.
+        row_id = records.gradebook.find_assignment(assignment.name).id
+        self.class_id = hashlib.sha256(row_id.encode()).hexdigest()[:16]
 
+        self.by_place: dict[Place, dict[str, Answer]] = {place: {} for place in self.questions}
+        self.by_place[WHOLE_WORK] = {}
+        self.to_grade: list[Result] = []  # they cannot be marked until `grade` has run again
+        self._owners: dict[str, Result] = {}
         entries, stored = records.entries(), records.submissions()
-        self._owners = {
-            notebook.row_id: student
-            for student, submission in stored.items()
-            for notebook in submission.notebooks.values()
-        }
         for result in self.standing.results:
-            student, entry = result.student, entries.get(result.student)
-            if entry and entry.held and result.status != "missing":
-                key = hashlib.sha256(student.encode()).hexdigest()[:32]
-                self.by_place[WHOLE_WORK][student] = Answer(key, result, None, hold=entry.held)
-                continue
-            if result.status == "held":
-                self.to_grade.append(result)
-            for each in result.questions:
-                place = Place(each.notebook, each.name)
-                if question := self.questions.get(place):
-                    key = f"{stored[student].notebooks[place.notebook].row_id}/{place.cell}"
-                    files = entry.files_digest if entry else ""
-                    self.by_place[place][student] = Answer(
-                        key, result, question, files, doubt=each.doubt, verdict=each.why_lost
-                    )
+            notebooks = stored[result.student].notebooks if result.student in stored else {}
+            self._owners |= {notebook.row_id: result for notebook in notebooks.values()}
+            self._add(result, entries.get(result.student, Entry()), notebooks)
         self.by_key = {a.key: a for answers in self.by_place.values() for a in answers.values()}
+
+    def _add(self, result: Result, entry: Entry, notebooks: dict[str, StoredNotebook]) -> None:
+        student = result.student
+        if entry.held and result.status != "missing":
+            key = hashlib.sha256(f"{self.class_id}/{student}".encode()).hexdigest()[:32]
+            self.by_place[WHOLE_WORK][student] = Answer(key, result, None, hold=entry.held)
+            return
+        if result.status == "held":
+            self.to_grade.append(result)
+        for each in result.questions:
+            question = self.questions[Place(each.notebook, each.name)]
+            if question.is_written or each.points or each.needs_manual:
+                key = f"{notebooks[each.notebook].row_id}/{each.name}"
+                self.by_place[question.place][student] = Answer(
+                    key, result, question, entry.files_digest, "", each.doubt, each.why_lost
+                )
 
     def whose(self, key: str) -> Result | None:
         """Known even while their work is held or out of date, and so has no answers here."""
         if answer := self.by_key.get(key):
             return answer.result
-        student = self._owners.get(key.partition("/")[0])
-        return next((each for each in self.standing.results if each.student == student), None)
+        return self._owners.get(key.partition("/")[0])
 
     def label(self, place: Place) -> str:
         return "held work" if place == WHOLE_WORK else self.assignment.label(*place)
@@ -161,7 +162,7 @@ class Answers:
 def _digest(work: list[WorkCell], question: Question) -> Digest:
     cells = answer_cells(work, question.cell)
     answer = text_digest(cells) if work else ""
-    if question.cell.is_test:
+    if not question.is_written:
         return Digest("", answer, "", "")
     text = "\n".join(each.cell.source for each in cells)
     evidence = evidence_cells(work, question.evidence, cells)

@@ -52,6 +52,7 @@ class Changes(Struct, frozen=True):
 
     format: Literal[1]
     assignment: str
+    class_id: str
     marker: Name
     origin: Name
     items: tuple[ItemsChange, ...]
@@ -95,7 +96,7 @@ def take_in(answers: Answers, changes: Changes) -> Outcomes:
 
 def fix_scheme(answers: Answers, marks: ManualMarks, place: Place, marker: str) -> Scheme:
     """Ticks must go on meaning what they meant, so the items are stored before the first."""
-    if place == WHOLE_WORK or answers.questions[place].cell.is_test:
+    if place == WHOLE_WORK or not answers.questions[place].is_written:
         return Scheme()
     if (scheme := marks.log.schemes().get(place)) is None:
         built = answers.questions[place].items
@@ -127,14 +128,14 @@ class _Intake:
     ) -> Outcome:
         outcome, decision = self._reconciled(stored, change, items)
         before, after = stored.decision.given, decision.given
-        recorded = stored.recorded or Recorded(decision, stored.manual_score, Version(), "", "")
+        recorded = stored.recorded or Recorded(decision, stored.manual_score, Version())
         recorded = replace(recorded, decision=decision, version=change.version)
         if after != before:
             recorded = replace(recorded, origin=self._origin)
         is_confirmed = stored.decision.waiting and not decision.waiting
         if is_confirmed or (after.ticks, after.adjustment) != (before.ticks, before.adjustment):
             score = after.score(items, self._answers.points(answer.place))
-            recorded = replace(recorded, score=score, marker=self._marker)
+            recorded = replace(recorded, score=score, marker=self._marker, time=change.serial)
 
         author = Author(self._marker, self._origin, change.serial)
         if answer.question:

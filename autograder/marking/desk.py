@@ -31,6 +31,7 @@ class Desk:
             ]
         return {
             "assignment": answers.assignment.name,
+            "class_id": answers.class_id,
             "marker": self._marker,
             "length": length,
             "questions": questions,

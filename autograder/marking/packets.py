@@ -1,7 +1,5 @@
 """What goes into each marker's offline page: written answers alone, with no names and no tests."""
 
-import hashlib
-
 from ..cells import Json
 from ..gradebook.decisions import Decision
 from ..gradebook.manual_marks import changing_marks, reading_marks
@@ -41,7 +39,7 @@ def _for_any_marker(answers: Answers) -> dict[str, Decision]:
     """Doubts, regrade requests and conflicts stay with the teacher."""
     decisions = {}
     with reading_marks(answers.records) as marks:
-        for place in (p for p, question in answers.questions.items() if not question.cell.is_test):
+        for place in (p for p, question in answers.questions.items() if question.is_written):
             for student, stored in marks.read(place, answers.by_place[place]).items():
                 answer, decision = answers.by_place[place][student], stored.decision
                 if not (answer.doubt or decision.request or decision.rivals):
@@ -79,12 +77,10 @@ def packet(answers: Answers, marker: str, share: Share) -> Json:
                 pane: [blocks.setdefault(block, len(blocks)) for block in content]
                 for pane, content in parts.items()
             }
-    # A browser keeps every file's work in one place, so each course's is kept apart by this.
-    course = answers.records.gradebook.find_assignment(answers.assignment.name).id
     return {
         "assignment": answers.assignment.name,
         "marker": marker,
-        "store": hashlib.sha256(f"{course}/{marker}".encode()).hexdigest()[:16],
+        "class_id": answers.class_id,
         "questions": questions,
         "taken": taken,
         "panes": shown,

@@ -33,11 +33,16 @@ class Question:
         return Place(self.master.name, self.cell.grade_id)
 
     @property
+    def is_written(self) -> bool:
+        """A task that is worth nothing only carries a prompt and its mark scheme."""
+        return not self.cell.is_test and bool(self.cell.points or not self.cell.is_task)
+
+    @property
     def title(self) -> str:
         headings = [text for cell in self.prompt for text in HEADING.findall(cell.source)]
-        if self.cell.is_test or not headings:
+        if not (self.is_written and headings):
             return self.label
-        return f"{self.label}: {_POINTS_IN_TITLE.sub('', headings[-1])}"
+        return f"{_POINTS_IN_TITLE.sub('', headings[-1])} ({self.label})"
 
     @cached_property
     def evidence(self) -> list[int]:
@@ -57,10 +62,11 @@ def questions_of(course: Course, assignment: Assignment) -> list[Question]:
         source = assignment.solution(master) if has_source else []
         solution = as_work(master, [(cell, []) for cell in source])
         for slot, cell in enumerate(master.cells):
-            if not cell.is_graded or (cell.is_task and not cell.points):
+            if not cell.is_graded:
                 continue
             label, prompt = assignment.label(master.name, cell.grade_id), _prompt(master, slot)
-            tasks = [master.in_full(each) for each in prompt if each.is_task and not cell.is_test]
+            has_items = cell.points and not cell.is_test
+            tasks = [master.in_full(each) for each in prompt if each.is_task and has_items]
             lines = [line for task in tasks for line in _between(scheme_markers, task)]
             items, guidance = parse_scheme(lines, wording.get(label, {}))
             model = [
@@ -69,7 +75,7 @@ def questions_of(course: Course, assignment: Assignment) -> list[Question]:
                 if each.cell.is_answer
             ]
             questions.append(Question(master, cell, label, prompt, model, items, guidance))
-    return sorted(questions, key=lambda question: question.cell.is_test)
+    return sorted(questions, key=lambda question: not question.is_written)
 
 
 def _prompt(master: Master, slot: int) -> list[Cell]:

@@ -16,7 +16,7 @@ from .answers import Answers
 from .changes import Changes
 
 
-def read_marks_file(path: Path, assignment: str) -> Changes:
+def read_marks_file(path: Path, answers: Answers) -> Changes:
     with path.open("rb") as file:
         content = file.read(MARKS_FILE_MB * MB + 1)
     cure = "Ask the marker to press Save marks, and to send the .json file that it makes."
@@ -28,8 +28,10 @@ def read_marks_file(path: Path, assignment: str) -> Changes:
         changes = msgspec.json.decode(content.decode(json.detect_encoding(content)), type=Changes)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise CannotStart(f"{path} cannot be read as marks ({str(error)[:200]}). {cure}") from None
-    if changes.assignment != assignment:
+    if changes.assignment != (assignment := answers.assignment.name):
         raise CannotStart(f"{path} holds marks for {changes.assignment[:80]}, not {assignment}.")
+    if changes.class_id != answers.class_id:
+        raise CannotStart(f"{path} holds marks for another class's {assignment}.")
     return changes
 
 

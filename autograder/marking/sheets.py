@@ -27,7 +27,7 @@ def sheet(answers: Answers, marks: ManualMarks, place: Place, chosen: list[Answe
     if question := answers.questions.get(place):
         master, folder = question.master, answers.assignment.source
         heading |= {
-            "kind": "test" if question.cell.is_test else "written",
+            "kind": "written" if question.is_written else "test",
             "title": question.title,
             "prompt": instructors_html(question.prompt, master, folder),
             "model": instructors_html(question.model, master, folder),
@@ -62,7 +62,7 @@ def in_marking_order(
     for answer in sorted(chosen, key=lambda each: each.key):
         groups.setdefault(sameness(answers, answer), []).append(answer)
     sets = list(groups.values())
-    if not question.cell.is_test:
+    if question.is_written:
         texts = [answers.digest(group[0], question).text for group in sets]
         sets = [sets[index] for index in like_together(texts)]
     return [answer for group in sets for answer in group]
@@ -72,6 +72,8 @@ def sameness(answers: Answers, answer: Answer) -> str:
     """Equal for answers that can be marked as one."""
     if not answer.question or answer.question.cell.is_test:
         return answer.key
+    if not answer.question.is_written:  # plain nbgrader wants a 0 typed for each of these
+        return ""
     digest = answers.digest(answer, answer.question)
     may_show_own_file = "![" in digest.text
     return (
@@ -96,7 +98,7 @@ def _row(answers: Answers, answer: Answer, stored: StoredMark) -> Json:
         "version": version,
         "decision": decision,
         "marker": marker or ("the formgrader" if stored.manual_score is not None else ""),
-        "time": stored.logged.time if stored.logged and marker else None,
+        "time": recorded.time if recorded else 0,
         "notes": list(map(name_hider(answer.result), filter(None, _notes(answer, stored)))),
     }
 

@@ -1,9 +1,10 @@
 // What a marker can do.
 
-import { ask, editItems, notify } from "./dialogs.js";
+import { ask, editItems, notify, suggest } from "./dialogs.js";
 import { alternatives, make, redraw, show, tell } from "./draw.js";
 import {
   cards,
+  element,
   isWaiting,
   rounded,
   score,
@@ -174,18 +175,20 @@ export async function toggleNames() {
 }
 
 export async function findStudent() {
+  // The box opens first, or the name's letters would be taken for marking keys.
+  const reply = ask("Part of a name, or an id");
   state.names ??= await state.store.names();
   const everyone = [...new Set(state.names.values())].sort();
-  const matching = (text) => {
-    const typed = text.toLowerCase();
-    const found = everyone.filter((name) => name.toLowerCase().includes(typed));
-    const exact = found.filter((n) => n === text || n.toLowerCase().endsWith(`(${typed})`));
-    return exact.length ? exact : found;
-  };
-  const fault = (text) => matching(text).length === 1 ? "" : `${matching(text).length} match this.`;
-  const reply = await ask("Part of a name, or an id", fault, everyone);
-  if (reply === null) return;
-  [state.student] = matching(reply);
+  suggest(everyone);
+  const typed = (await reply)?.toLowerCase();
+  if (!typed) return;
+  const alike = everyone.filter((name) => name.toLowerCase().includes(typed));
+  const isExact = (name) =>
+    name.toLowerCase() === typed || name.toLowerCase().endsWith(`(${typed})`);
+  const found = alike.some(isExact) ? alike.filter(isExact) : alike;
+  if (!found.length) return tell("No one with work to mark has that name.");
+  if (found.length > 1) return tell(`Which one? ${found.slice(0, 8).join(", ")}`);
+  [state.student] = found;
   openQuestion([state.question, ...state.questions].find((each) => each.answers.some(byStudent)));
 }
 
@@ -204,6 +207,7 @@ export function saveToFile() {
 export async function showCrossed(answer) {
   const text = "Someone else marked an answer at the same time as you. Nothing has been lost. " +
     "Press Esc to see it.";
+  element("ask").close(); // its reply would go to another answer
   await notify(text);
   goTo(cards(answer.question).find((card) => card.includes(answer)));
 }

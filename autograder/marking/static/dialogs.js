@@ -13,14 +13,17 @@ function opened(dialog) {
 }
 
 /** `fault` says what is wrong with a reply, if anything. Resolves to null if it is cancelled. */
-export async function ask(label, fault = () => "", options = []) {
+export async function ask(label, fault = () => "") {
   const input = element("ask-input");
   element("ask-label").textContent = label;
-  element("ask-options").replaceChildren(...options.map((value) => make("option", { value })));
-  input.setAttribute("list", options.length ? "ask-options" : "");
+  suggest([]);
   input.value = "";
   input.oninput = () => input.setCustomValidity(fault(input.value.trim()));
   return await opened(element("ask")) ? input.value.trim() : null;
+}
+
+export function suggest(replies) {
+  element("ask-options").replaceChildren(...replies.map((value) => make("option", { value })));
 }
 
 /** Enter does not close it, so a marker in full flow cannot pass it by. */

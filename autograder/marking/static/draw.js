@@ -126,7 +126,7 @@ function drawWho() {
     ? "The test"
     : differs
     ? "One student's plots and output. The others' differ: press S to see each"
-    : "Their plots and output";
+    : "Their plots and output, as run for grading";
 
   const { given, waiting, request, rivals } = answer.decision;
   const notes = [...answer.notes];

@@ -30,9 +30,14 @@ import { offlineStore } from "./offline.js";
 import { count, document, element, isWaiting, load, state } from "./state.js";
 
 const commentBox = element("comment");
-const scroll = (by) => {
-  for (const pane of ["answer-pane", "evidence-pane"]) element(pane).scrollBy(0, by);
-};
+
+/** The answer, and once that is at its end, the output below it. */
+function scroll(by) {
+  const answer = element("answer-pane");
+  const before = answer.scrollTop;
+  answer.scrollBy(0, by);
+  if (answer.scrollTop === before) element("evidence-pane").scrollBy(0, by);
+}
 
 const MARKING = {
   tick,
@@ -54,6 +59,7 @@ const MOVING = {
   "[": () => stepQuestion(-1),
   u: undo,
   s: oneByOne,
+  z: () => document.body.classList.toggle("is-zoomed"),
   e: changeItems,
   w: saveToFile,
 };
@@ -138,7 +144,7 @@ function listen() {
 
 async function start() {
   const packet = JSON.parse(element("packet").textContent);
-  const events = { redraw, crossed: showCrossed, refused: showRefusal };
+  const events = { redraw, tell, crossed: showCrossed, refused: showRefusal };
   state.store = packet ? offlineStore(packet, events) : await liveStore(events);
   const { questions, marker, left_out: leftOut } = state.store.data;
   load(questions);

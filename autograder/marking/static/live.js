@@ -18,11 +18,12 @@ async function request(path, query = {}, body = undefined) {
 
 const json = async (...parts) => (await request(...parts)).json();
 
-/** `events` has redraw(), crossed(answer) and refused(text). */
+/** `events` has redraw(), tell(text), crossed(answer) and refused(text). */
 export async function liveStore(events) {
   const data = await json("everything");
   const origin = randomName();
   const unsaved = new Map(); // from each answer or question to the serial of its last change
+  const heard = new Map(); // other markers' changes that are not yet shown
   const panes = new Map();
   let isSending = false;
   let lastChange = 0;
@@ -98,26 +99,36 @@ export async function liveStore(events) {
     Object.assign(answer, { ...row, version: answer.version, seen: row.decision });
   }
 
-  /** The answer on view is left as it was seen, so that a mark for it cannot cross unawares. */
   async function hearNews() {
-    try {
-      const serial = nextSerial();
-      const news = await json("news", { length: data.length });
-      if (!isSending && lastChange < serial) {
-        data.length = news.length;
-        if (!document.querySelector("dialog[open]")) takeSchemes(news.schemes);
-        for (const row of news.answers) {
-          const answer = state.answers.get(row.key);
-          if (answer && !unsaved.has(answer) && !state.card.includes(answer)) {
-            replaceAnswer(answer, row);
-          }
-        }
-        if (news.answers.length || news.schemes.length) events.redraw();
-      }
-    } catch {
-      // Nothing is lost by this, and a save that fails is shown.
+    const asked = nextSerial();
+    const wasIdle = !isSending;
+    // Nothing is lost if this fails, and a save that fails is shown.
+    const news = await json("news", { length: data.length }).catch(() => null);
+    const isInUse = !wasIdle || lastChange > asked || document.querySelector("dialog[open]");
+    if (news && !isInUse) {
+      data.length = news.length;
+      takeSchemes(news.schemes);
+      for (const row of news.answers) heard.set(state.answers.get(row.key), row);
+      if (heard.size || news.schemes.length) takeHeard();
     }
     setTimeout(hearNews, NEWS_MS);
+  }
+
+  /** The answer on view stays as it was seen, so that a mark for it cannot cross unawares. */
+  function takeHeard() {
+    for (const [answer, row] of heard) {
+      const isNews = answer && !unsaved.has(answer);
+      if (isNews && state.card.includes(answer)) {
+        const isOthers = signature(row.decision) !== signature(answer.decision);
+        if (isOthers) {
+          events.tell("Someone else has just changed this answer's mark.");
+          continue;
+        }
+      }
+      if (isNews) replaceAnswer(answer, row);
+      heard.delete(answer);
+    }
+    events.redraw();
   }
 
   setTimeout(hearNews, NEWS_MS);
@@ -128,7 +139,10 @@ export async function liveStore(events) {
     isLive: true,
     save(subjects) {
       lastChange = nextSerial();
-      for (const subject of subjects) unsaved.set(subject, lastChange);
+      for (const subject of subjects) {
+        unsaved.set(subject, lastChange);
+        heard.delete(subject);
+      }
       send();
     },
     status: () => unsaved.size ? (failure ? "Not saved" : "Saving…") : "Saved",

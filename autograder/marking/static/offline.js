@@ -3,7 +3,7 @@
 import { changes, nextSerial, randomName, state } from "./state.js";
 
 export function offlineStore(data, events) {
-  const prefix = `autograder-mark/${data.store}/`;
+  const prefix = `autograder-mark/${data.class_id}/${data.marker}/`; // all files share one store
   const kept = new Map(); // a copy, which serves alone if the browser will store nothing
   let failure = "";
 

@@ -108,6 +108,6 @@ export function changes(data, origin, items, marks) {
     const ticks = tickedItems(change.now.given, question).map((item) => item.id).sort();
     return { ...change, now: { ...change.now, given: { ...change.now.given, ticks } } };
   });
-  const { assignment, marker } = data;
-  return { format: 1, assignment, marker, origin, items, marks: current };
+  const { assignment, class_id, marker } = data;
+  return { format: 1, assignment, class_id, marker, origin, items, marks: current };
 }
