@@ -15,7 +15,8 @@ _CONTENTS = (
     *("source/*/*.ipynb", "source/*/answers.toml"),
     _EXAMPLES,
     *("data/*.csv", "data/README.md", "LICENSE", "LICENSES/*", "nbgrader_config.py", ".gitignore"),
-    *("docs/*.md", ".github/workflows/check.yml", "constraints.txt", "marking.toml"),
+    *("docs/*.md", ".github/workflows/check.yml", "constraints.txt"),
+    *("marking.toml", "docs/marking.png"),
 )
 _PRIVATE = "grades_and_piazza.csv"  # a real class's records, if an instructor has put them here
 

@@ -14,9 +14,9 @@ UNIT = "01-correlation"
 
 
 def follow(page, folder):
-    """The page's `autograder` lines, in order. test_journeys.py runs `lab`."""
+    """The page's `autograder` lines, in order. Other tests run the servers, `lab` and `mark`."""
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
-    lines = re.findall(r"(?m)^autograder (?!lab).*", "".join(blocks))
+    lines = re.findall(r"(?m)^autograder (?!lab|mark).*", "".join(blocks))
     assert lines
     here = folder
     for command in " && ".join(line.partition("#")[0] for line in lines).split(" && "):

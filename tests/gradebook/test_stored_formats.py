@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 from courses import ANYWHERE, SmallCourse, found
+from markers import marking
 
 
 @pytest.fixture(params=found("tests/stored/*.zip"), ids=lambda p: p.stem)
@@ -37,3 +38,12 @@ def test_the_same_download_is_no_news_and_regrading_changes_no_mark(stored):
     assert "Changed" not in stored.autograder("build")
     stored.autograder("grade", "ps1", "--force", status=1)
     assert exports_as_it_did(stored)
+
+
+def test_ticks_are_there_from_format_2_on_and_any_format_can_be_marked(stored, request):
+    with marking(stored, "bo") as bo:
+        abby = bo.row("abby")
+        assert bo.give("cleo", typed=2) == "SAVED"
+    ticked = ([], "the formgrader") if "format-1" in request.node.name else (["1", "2"], "ana")
+    assert (abby["decision"]["given"]["ticks"], abby["marker"]) == ticked
+    assert stored.grades()["cleo"]["why"] == "2"
