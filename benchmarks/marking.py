@@ -58,6 +58,11 @@ _STOPWATCH = """() => {
   }, { capture: true });
 }"""
 
+# The formgrader's keys wait for MathJax, from the network. This one is done at once, in its favour.
+_NO_MATHJAX = """window.MathJax = {
+  Hub: { Startup: { signal: { Interest: (listener) => setTimeout(() => listener("End")) } } },
+}"""
+
 
 def large_class(root: Path, students: int) -> None:
     def labels(name: str, **flags: object) -> dict[str, object]:
@@ -139,8 +144,10 @@ def in_the_formgrader(
     start, token, waits = time.perf_counter(), secrets.token_hex(), []
     with serving(root, "lab", "--ip=127.0.0.1", "--port=0", token=token) as address:
         site = address.partition("/lab")[0]
-        page.goto(f"{site}/formgrader/submissions/{first}/?index=0&token={token}")
-        is_ready = f"input#{box}[placeholder], input#{box}.needs_manual_grade"
+        page.add_init_script(_NO_MATHJAX)
+        page.request.get(f"{site}/lab?token={token}")  # for its cookie
+        page.goto(f"{site}/formgrader/submissions/{first}/?index=0")
+        is_ready = f"input#{box}.needs_manual_grade"
         page.wait_for_selector(is_ready)
         page.click(f"input#{box}")
         opening = time.perf_counter() - start
@@ -150,7 +157,7 @@ def in_the_formgrader(
             pressed = time.perf_counter()
             with page.expect_navigation(wait_until="commit"):
                 page.keyboard.press("Control+.")
-            page.wait_for_selector(f"input#{box}:focus")
+            page.wait_for_selector(f"{is_ready}:focus, input#{box}[placeholder]:focus")
             waits.append(1000 * (time.perf_counter() - pressed))
     return 2 * _THEIRS, waits, opening
 
@@ -187,7 +194,7 @@ def main() -> None:
         flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         browser = playwright.chromium.launch(executable_path=program, args=flags)
         page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(120_000)
         waits = ("Median wait, ms", "95th percentile", "Longest", "To open, s", "Load")
         heading("Class", "Tool", "Answers marked", "Keys", "Keys an answer", *waits)
         compare(page, demo, "01-correlation", "Demo")

@@ -130,7 +130,7 @@ def mark(
 ) -> int:
     """Mark written answers, and settle doubts and held work."""
     if merge != bool(files):
-        raise click.UsageError("Name the markers' files after --merge, or the markers as ana,bo.")
+        raise click.UsageError("Write ASSIGNMENT --merge FILES, or ASSIGNMENT --split ana,bo.")
     if sum([split is not None, merge, bool(marker or port or no_browser)]) > 1:
         raise click.UsageError("--split and --merge each go with no other option.")
     from . import mark

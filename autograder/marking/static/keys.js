@@ -64,6 +64,8 @@ const MOVING = {
   w: saveToFile,
 };
 const LIVE_ONLY = { n: toggleNames, f: findStudent, r: requestRegrade, o: showNotebook };
+// Where the focus is on one of these, the key has its usual meaning.
+const LEFT_TO = { Enter: "button, a", ArrowUp: "select, section", ArrowDown: "select, section" };
 
 function actionFor(key) {
   const available = { ...MOVING, ...state.isShown && MARKING, ...state.store.isLive && LIVE_ONLY };
@@ -86,8 +88,7 @@ function onKey(event) {
   const isShortcut = event.metaKey || event.ctrlKey !== event.altKey; // both together are AltGr
   if (isShortcut && key !== "z") return;
   if (isShortcut) key = "u";
-  const isItsOwn = key === "Enter" ? "button, a" : key.startsWith("Arrow") && "select, section";
-  if (isItsOwn && target.matches(isItsOwn)) return;
+  if (key in LEFT_TO && target.matches(LEFT_TO[key])) return;
   if (key === "Escape") return target.blur();
 
   const isNumber = /^[1-9]$/.test(key);
