@@ -103,11 +103,11 @@ def unmark(root: Path, name: str) -> list[tuple[str, str]]:
     """Returns the page and the box in the formgrader of each answer that now waits."""
     with Gradebook(f"sqlite:///{root / 'gradebook.db'}") as gradebook:
         notebooks = gradebook.notebook_submissions(name, name)
-        grades = [g for notebook in notebooks for g in notebook.grades if g.auto_score is None]
+        grades = [g for notebook in notebooks for g in notebook.grades]
         for grade in grades:
-            grade.manual_score, grade.needs_manual_grade = None, True
+            grade.manual_score, grade.needs_manual_grade = None, grade.auto_score is None
         gradebook.db.commit()
-        return sorted((grade.notebook_id, grade.name) for grade in grades)
+        return sorted((g.notebook_id, g.name) for g in grades if g.needs_manual_grade)
 
 
 def marked(root: Path, name: str) -> int:

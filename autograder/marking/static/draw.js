@@ -101,7 +101,8 @@ function drawHeader() {
     const waiting = each.answers.filter(isWaiting).length;
     const text = `${each.title}${each.kind === "test" ? " (test)" : ""}`;
     select.options[index] ??= make("option");
-    select.options[index].text = waiting ? `${text} · ${waiting} waiting` : text;
+    const label = waiting ? `${text} · ${waiting} waiting` : text;
+    if (select.options[index].text !== label) select.options[index].text = label;
   });
   select.selectedIndex = questions.indexOf(question);
   const all = cards(question);
