@@ -53,7 +53,8 @@ _STOPWATCH = """() => {
     new MutationObserver(async (_, observer) => {
       observer.disconnect();
       await Promise.all([...document.querySelectorAll("#work img")].map((each) => each.decode()));
-      requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - event.timeStamp)));
+      await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+      waits.push(performance.now() - event.timeStamp);
     }).observe(document.getElementById("answer"), { childList: true });
   }, { capture: true });
 }"""
@@ -154,9 +155,10 @@ def in_the_formgrader(
         for _ in range(_THEIRS):
             page.wait_for_timeout(_PAUSE_MS)
             page.keyboard.press("1")
+            page.evaluate("document.body.dataset.isLeft = true")
             pressed = time.perf_counter()
-            with page.expect_navigation(wait_until="commit"):
-                page.keyboard.press("Control+.")
+            page.keyboard.press("Control+.")
+            page.wait_for_selector("body:not([data-is-left])")
             page.wait_for_selector(f"{is_ready}:focus, input#{box}[placeholder]:focus")
             waits.append(1000 * (time.perf_counter() - pressed))
     return 2 * _THEIRS, waits, opening

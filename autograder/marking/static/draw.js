@@ -16,6 +16,7 @@ import {
 } from "./state.js";
 
 const FETCHED_AHEAD = 3;
+const TIME_TO_PAINT_MS = 100;
 const MOST_COMMENTS = 6;
 
 /** Children that are strings go in as text. */
@@ -46,7 +47,7 @@ export async function show(card) {
   } catch (error) {
     if (state.card === card) tell(`This answer could not be loaded. ${error.message}`);
   }
-  setTimeout(fetchAhead);
+  setTimeout(fetchAhead, TIME_TO_PAINT_MS);
 }
 
 function fetchAhead() {
