@@ -51,11 +51,21 @@ class LatePolicy:
 
 
 @dataclass(frozen=True)
+class Rate:
+    days: int
+    per_day: float
+    percent: float  # within the cap
+
+
+@dataclass(frozen=True)
 class Lateness:
     time: datetime | None = None
     extension: timedelta | None = None
     late_by: timedelta = timedelta()  # after the student's own due date; none within the grace
     doubt: str = ""  # why it cannot be told, in which case the student has the benefit
+    deadline: datetime | None = None  # the student's own
+    zone: tzinfo = UTC  # in which the student knows these times
+    rate: Rate | None = None  # where our policy sets the penalty
 
 
 class LateRules:
@@ -83,7 +93,17 @@ class LateRules:
         elif not time:
             doubt = _why_no_time(hand_in, deadline)
         late_by = time - deadline if time and deadline else timedelta()
-        return Lateness(time, extension, late_by if late_by > grace else timedelta(), doubt)
+        late_by = late_by if late_by > grace else timedelta()
+        zone = self._zone or UTC
+        return Lateness(time, extension, late_by, doubt, deadline, zone, self._rate(late_by))
+
+    def _rate(self, late_by: timedelta) -> Rate | None:
+        if not (late_by and self.policy and self.policy.percent_per_day is not None):
+            return None
+        # Each day, or part of one, counts from the end of the grace period.
+        days = math.ceil((late_by - self.policy.grace) / timedelta(days=1))
+        per_day = self.policy.percent_per_day
+        return Rate(days, per_day, min(self.policy.cap_percent, days * per_day))
 
     def sets_penalty(self, notebook: StoredNotebook, lateness: Lateness, graded_here: bool) -> bool:
         """With no policy, what plain nbgrader or a person took off stands while it is late."""
@@ -93,11 +113,8 @@ class LateRules:
     def penalty(self, student: str, earned: float, lateness: Lateness) -> float | None:
         if not lateness.late_by:
             return None
-        if self.policy and self.policy.percent_per_day is not None:
-            # Each day, or part of one, counts from the end of the grace period.
-            days = math.ceil((lateness.late_by - self.policy.grace) / timedelta(days=1))
-            percent = min(self.policy.cap_percent, days * self.policy.percent_per_day)
-            return round(earned * percent / 100, 4)
+        if lateness.rate:
+            return round(earned * lateness.rate.percent / 100, 4)
         amount = self._plugin.late_submission_penalty(
             student, earned, lateness.late_by.total_seconds()
         )

@@ -44,6 +44,9 @@ class Question:
     doubt: str = ""  # until a person settles it
     request: str = ""  # the reason for a regrade request, likewise
     items: tuple[ItemResult, ...] = ()
+    title: str = ""  # as the student knows it
+    test_score: float | None = None  # where a marker has overruled the test
+    extra_credit: float = 0
 
     @property
     def counts(self) -> bool:
@@ -62,7 +65,8 @@ class Question:
 
     @property
     def why_lost(self) -> str:
-        return self.verdict.text if self.score is not None and self.score < self.points else ""
+        is_lost = self.score is not None and self.score - self.extra_credit < self.points
+        return self.verdict.text if is_lost else ""
 
 
 @dataclass(frozen=True)
@@ -221,8 +225,20 @@ def _notebook(master: Master, stored: StoredNotebook, entry: NotebookEntry) -> N
         if grade.auto_score == 0 and not cell.is_test:  # which only a blank answer is given
             verdict = replace(verdict, is_blank=True)
         doubt = mark.doubt if waits else ""
+        is_overruled = cell.is_test and grade.manual_score not in (None, grade.auto_score)
         questions.append(
-            Question(master.name, cell.grade_id, cell.points, grade.score, waits, verdict, doubt)
+            Question(
+                master.name,
+                cell.grade_id,
+                cell.points,
+                grade.score,
+                waits,
+                verdict,
+                doubt,
+                title=master.titles.get(cell.grade_id, cell.grade_id),
+                test_score=grade.auto_score if is_overruled else None,
+                extra_credit=grade.extra_credit or 0,
+            )
         )
     return NotebookResult(
         tuple(questions), stored.comments, 0, tuple(entry.repairs), tuple(entry.warnings)
@@ -276,7 +292,9 @@ def _by_hand(shares: NotebookResult, decision: Decision) -> NotebookResult:
         return NotebookResult((), is_by_hand=True)
     notebook, name = shares.questions[0].notebook, "Marked by hand"
     points, score = sum(q.points for q in shares.questions), round(shares.earned, 6)
-    whole = Question(notebook, name, points, score, decision.waiting, request=decision.request)
+    whole = Question(
+        notebook, name, points, score, decision.waiting, request=decision.request, title=name
+    )
     return NotebookResult((whole,), {name: decision.given.comment}, is_by_hand=True)
 
 

@@ -20,13 +20,15 @@ _LINK = re.compile(rf"\]\((?!{_OWN_PICTURE})|\]:(?=\s*\S{{0,200}}[:&/\\.%])", re
 _MATHJAX_HTML = re.compile(r"\\(?=href|url|require|style|class|cssId|unicode|mmlToken|bbox)")
 
 
-def safe_markdown(text: str) -> str:
+def safe_markdown(text: str, with_links: bool = False) -> str:
     """No tag, and no link or picture from outside the notebook, can come of the result."""
     parts = _CODE_OR_MATHS.split(text)
     # An entity would show in code and maths, so a space goes there. Either defuses a tag,
     # so it does not matter if a renderer draws the boundaries elsewhere.
     text = "".join(_TAG_START.sub("< " if i % 2 else "&lt;", p) for i, p in enumerate(parts))
-    return _MATHJAX_HTML.sub(r"\\ ", _LINK.sub(lambda match: f"] {match[0][1]}", text))
+    if not with_links:  # which are for a marker's comments, and are cleaned as they are shown
+        text = _LINK.sub(lambda match: f"] {match[0][1]}", text)
+    return _MATHJAX_HTML.sub(r"\\ ", text)
 
 
 def safe_attachments(attachments: Json) -> Json:

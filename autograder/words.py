@@ -1,6 +1,8 @@
 """Numbers and commands as people read them, in messages, pages and grade files."""
 
+import math
 import shlex
+from datetime import timedelta
 
 
 def number(value: float | None) -> str:
@@ -18,3 +20,9 @@ def count_points(points: float) -> str:
 def command(start: str, *arguments: str) -> str:
     """Quoted so that it can be pasted into a shell, whatever a folder or a student is called."""
     return f"`{start} {shlex.join(arguments)}`"
+
+
+def span(time: timedelta) -> str:
+    hours, minutes = divmod(math.ceil(time / timedelta(minutes=1)), 60)
+    parts = zip((*divmod(hours, 24), minutes), ("d", "h", "min"), strict=True)
+    return " ".join(f"{amount} {unit}" for amount, unit in parts if amount)

@@ -17,6 +17,7 @@ from ..words import command
 from .checks import checks_file, is_checks_file, key_cell, question_in, solutions_digest
 from .folder import Course
 from .imports import is_named_in, reached_from
+from .titles import question_titles
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,10 @@ class Master:
         """The tests that the examiner judges, each with the function that it is about."""
         tests = (cell.grade_id for cell in self.cells if cell.is_test and checks_file(self.cells))
         return {test: name for test in tests if (name := question_in(self.recorded[test]))}
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        return question_titles(self.cells)
 
     @cached_property
     def by_grade_id(self) -> dict[str, Cell]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from ..cells import Cell
 
 _HEADING = re.compile(r"^(?:#{1,6} +(.+?)[ #]*$|\*\*((?:Question|Exercise|Problem) .+?)\*\*)", re.M)
+_NAMES_A_QUESTION = re.compile(r"(?i)question|exercise|q?\d")
 _POINTS = re.compile(r"\s*[(\[]\s*(\d+(?:\.\d+)?) (?:points?|marks?|pts?)\b[^)\]]*[)\]]\.?")
 
 
@@ -31,7 +32,10 @@ def points_in(heading: str) -> float | None:
 
 def question_titles(cells: tuple[Cell, ...] | list[Cell]) -> dict[str, str]:
     """By the id of each cell that is worth marks. The id is added where a heading is shared."""
-    pairs = zip(cells, map(without_points, headings(cells)), strict=True)
+    found = headings(cells)
+    # The notebook's own title says nothing of any one question.
+    own = ["" if each == found[0] and not _NAMES_A_QUESTION.match(each) else each for each in found]
+    pairs = zip(cells, map(without_points, own), strict=True)
     titles = {cell.grade_id: title for cell, title in pairs if cell.points}
     uses = Counter(titles.values())
     return {

@@ -49,6 +49,7 @@ def score(run: NotebookRun) -> GradedNotebook:
             graded.unanswered.add(name)
         if cell.is_test:
             earned, verdict = _score_test(graded, cell, run.cells.get(index, CellRun()))
+            verdict = _unless_attempted(verdict, run, cell) if verdict.is_blank else verdict
             graded.marks[name] = Mark(earned, digests[name], verdict)
         elif cell.is_graded:
             # A task worth nothing only carries a prompt and its mark scheme.
@@ -104,18 +105,23 @@ def _as_examined(graded: GradedNotebook, test: Cell, run: CellRun) -> tuple[floa
         return 0.0, explain(graded.master, test, run)
     if not run.verdict["text"]:
         return test.points, Verdict()
-    verdict = Verdict(**{name: run.verdict[name] for name in vars(Verdict())})
-    cells = [placed.cell for placed in graded.run.notebook.cells] if graded.run else []
-    answer = answer_cell(cells, test.grade_id)
-    if (
-        verdict.is_blank
-        and answer
-        and answer.lines not in ((), graded.master.by_grade_id[answer.grade_id].lines)
-    ):
-        name = graded.master.examined[test.grade_id]
-        text = f"Not yet: after your cell has run, there is no finished function called {name}."
-        verdict = Verdict(text, gist=f"{name} is not defined.")
-    return 0.0, verdict
+    return 0.0, Verdict(**{name: run.verdict[name] for name in vars(Verdict())})
+
+
+def _unless_attempted(verdict: Verdict, run: NotebookRun, test: Cell) -> Verdict:
+    """Real work is never called "Not attempted", though a test may not find it."""
+    answer = answer_cell([placed.cell for placed in run.notebook.cells], test.grade_id)
+    if not answer or _code(answer) <= _code(run.master.by_grade_id[answer.grade_id]):
+        return verdict
+    text = (
+        "The test found no finished answer in your cell. Is each name spelt as in the question? "
+        "Is a line raise NotImplementedError() still reached, here or in an answer that this uses?"
+    )
+    return Verdict(text)
+
+
+def _code(cell: Cell) -> set[str]:
+    return {line.strip() for line in cell.lines if not line.lstrip().startswith("#")}
 
 
 def _shown_number(run: CellRun) -> float | None:

@@ -22,7 +22,7 @@ from .execution import NotebookRun, Solution
 from .marks import GradedNotebook, Mark, score
 
 _LIMITS = (Lack.MEMORY, Lack.FILE_SIZE)  # the course sets these, so they are not the machine's
-_CONFIRM = "confirm the marks in the formgrader."
+_CONFIRM = "confirm the marks with `autograder mark`."
 _CURES = {
     Lack.PACKAGE: "Install it and grade with --force",
     Lack.FILE: "Put the file in their folder and grade again",

@@ -1,11 +1,9 @@
 """Who needs a teacher's attention, and why. The terminal and the report say the same."""
 
-import math
 from collections.abc import Iterable
-from datetime import timedelta
 
 from ..results import Result
-from ..words import number
+from ..words import number, span
 
 Notes = list[tuple[str, str]]  # who, and what to say of them
 
@@ -45,7 +43,7 @@ def warnings(results: list[Result]) -> Notes:
 
 def late_work(results: list[Result]) -> Notes:
     return [
-        (r.who, f"{_span(r.lateness.late_by)} late; {number(r.penalty or None) or 'nothing'} off.")
+        (r.who, f"{span(r.lateness.late_by)} late; {number(r.penalty or None) or 'nothing'} off.")
         for r in results
         if r.lateness.late_by
     ]
@@ -53,9 +51,3 @@ def late_work(results: list[Result]) -> Notes:
 
 def late_doubts(results: list[Result]) -> Notes:
     return [(result.who, result.lateness.doubt) for result in results if result.lateness.doubt]
-
-
-def _span(time: timedelta) -> str:
-    hours, minutes = divmod(math.ceil(time / timedelta(minutes=1)), 60)
-    parts = zip((*divmod(hours, 24), minutes), ("d", "h", "min"), strict=True)
-    return " ".join(f"{amount} {unit}" for amount, unit in parts if amount)

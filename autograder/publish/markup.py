@@ -87,7 +87,7 @@ def markdown(text: str, pictures: Pictures) -> Markup:
 
 def inline_markdown(text: str) -> Markup:
     """A line that someone typed, to go inside a paragraph."""
-    page = markdown(safe_markdown(" ".join(text.split())), lambda _: None).strip()
+    page = markdown(safe_markdown(" ".join(text.split()), with_links=True), lambda _: None).strip()
     return Markup(page[3:-4]) if page.startswith("<p>") else Markup.escape(text)
 
 

@@ -146,7 +146,7 @@ def test_real_work_is_never_called_not_attempted(checked_course):
             "def centre(v):\n    gaps = v - 1\n    raise NotImplementedError()",
             "Delete",
         ),
-        "renamed": ("def answer(values):\n    return values", "no finished function"),
+        "renamed": ("def answer(values):\n    return values", "no finished answer"),
     }
     for name, (source, _) in attempts.items():
         course.submit(name, course.work(RIGHT, centre_answer=source))

@@ -2,7 +2,9 @@
 
 import re
 
+import checked
 import pytest
+from bs4 import BeautifulSoup
 from courses import RIGHT, cell_of, code, prose
 from hostile import DISPLAYS, HOSTILE
 from nbformat import v4
@@ -125,3 +127,37 @@ def test_an_instructor_can_reveal_tests_but_not_the_mark_scheme(new_course):
     course.autograder("feedback", "ps1")
     page = without_pictures(course.page("ann"))
     assert "7056" in page and "SCHEME-TEXT" not in page
+
+
+def test_the_page_shows_titles_a_markers_changes_and_how_a_penalty_came_about(checked_course):
+    course = checked_course(
+        'c.Autograder.late = {"ps1": {"due": "2027-03-01 17:00 Europe/Paris", '
+        '"percent_per_day": 10, "cap_percent": 15}}'
+    )
+    slip = "def centre(values):\n    gaps = values + mean(values)\n    return RATE * gaps"
+    path = course.submit("ada", course.work(checked.RIGHT, centre_answer=slip, why="Because."))
+    path.with_name("timestamp.txt").write_text("2027-03-02 22:00:00 UTC")
+    course.autograder("grade", "ps1")
+    course.mark("ada", "centre", 1)
+    course.mark("ada", "why", 1, extra_credit=0.5)
+    with course.gradebook() as gradebook:
+        comment = gradebook.find_comment("why", "ps1", "ps1", "ada")
+        comment.manual_comment = "See [the notes](https://example.org/notes), where a<b."
+        gradebook.db.commit()
+    course.autograder("feedback", "ps1")
+    course.autograder("report", "ps1")
+
+    page = BeautifulSoup(course.page("ada").read_text(encoding="utf-8"), "html.parser")
+    centre, text = page.find(id="q-centre").text, page.text
+    assert "Question on centre: 1 / 2" in centre and "should give: [-9, -6, 15]" in centre
+    assert (
+        "Look at line 2" in centre and "The test gave 0, and a marker changed that to 1." in centre
+    )
+    assert "extra credit of 0.5" in page.find(id="q-why").text
+    assert (
+        "due on 01 Mar 2027, 17:00 CET, and came in on 02 Mar 2027, 23:00 CET: 1 d 6 h late" in text
+    )
+    assert "2 days, at 10%" in text and "15% of 15.5, which is the most" in text
+    assert page.find("a", string="the notes")["href"] == "https://example.org/notes"
+    report = (course.root / "reports" / "ps1.html").read_text(encoding="utf-8")
+    assert "a slip in one line. Is + the operation" in report

@@ -9,6 +9,7 @@ from ...course.folder import Course
 from ...results import Question, Result
 from ...words import number
 from .shown import Shown, shown_cells
+from .working import late_working, markers_changes
 
 
 def feedback_notebook(course: Course, assignment: Assignment, result: Result) -> bytes:
@@ -29,11 +30,12 @@ def _summary(assignment: Assignment, result: Result) -> str:
     ]
     if result.status == "needs-manual":
         lines.append("This is your total so far. Some answers are waiting to be marked.\n")
-    if result.penalty:
-        lines.append(f"A late penalty of {number(result.penalty)} has been taken off.\n")
+    workings = (late_working(marks, result.lateness) for marks in result.notebooks.values())
+    lines += [f"{working}\n" for working in workings if working]
     lines += ["| Question | Mark |", "| --- | --- |"]
     questions = (question for question in result.questions if question.counts)
-    lines += [f"| `{assignment.label(q.notebook, q.name)}` | {_mark(q)} |" for q in questions]
+    labels = ((assignment.label(q.notebook, q.title).replace("|", "/"), q) for q in questions)
+    lines += [f"| `{label}` | {_mark(question)} |" for label, question in labels]
     if repairs := [repair for notebook in result.notebooks.values() for repair in notebook.repairs]:
         lines += ["\nWhat we did in order to grade your notebook:", _quoted("\n".join(repairs))]
     return "\n".join(lines)
@@ -42,8 +44,9 @@ def _summary(assignment: Assignment, result: Result) -> str:
 def _annotated(shown: Shown) -> Iterator[Json]:
     yield shown.cell.to_json(shown.outputs)
     if question := shown.question:
-        reason = _quoted(question.why_lost) if question.why_lost else ""
-        yield _markdown(f"### Mark for `{question.name}`: {_mark(question)}\n{reason}")
+        reasons = "\n".join(filter(None, [question.why_lost, *markers_changes(question)]))
+        reason = _quoted(reasons) if reasons else ""
+        yield _markdown(f"### Mark for `{question.title}`: {_mark(question)}\n{reason}")
         if question.items:
             lines = (f"{item.outcome}: {item.words}" for item in question.items)
             yield _markdown(_quoted("\n".join(lines)))

@@ -15,6 +15,7 @@ from ...results import Question, Result
 from ...sanitize import safe_markdown
 from .. import markup
 from .shown import Shown, shown_cells
+from .working import late_working, markers_changes
 
 
 @dataclass
@@ -69,6 +70,9 @@ def feedback_page(course: Course, assignment: Assignment, master: Master, result
         else f"{assignment.name}: {master.name}",
         student=result.who,
         marks=marks,
+        examined=master.examined,
+        markers_changes=markers_changes,
+        late_working=late_working(marks, result.lateness),
         questions=[question for question in marks.questions if question.counts],
         blocks=blocks,
         code_style=markup.CODE_STYLE,
@@ -83,7 +87,7 @@ def _block(shown: Shown, language: str, folder: Path) -> _Block:
         body = markup.markdown(cell.source, partial(cell_picture, cell, folder))
     style = "test" if cell.is_test else "answer" if cell.is_answer else "given"
     outputs = list(map(markup.output, shown.outputs))
-    comment = markup.markdown(safe_markdown(shown.comment), lambda _: None)
+    comment = markup.markdown(safe_markdown(shown.comment, with_links=True), lambda _: None)
     return _Block(style, body, is_code, outputs, shown.question, comment)
 
 

@@ -101,10 +101,9 @@ class Explainer:
         lines += [f"Hint: {hint}"] if hint else []
         lines += [f"Also, {failure.rule}."] if failure.rule else []
         mistake = failure.rule or cause.mistake or problem.partition(":")[0]
-        found = (
-            f"One small change would mend it. {cause.hint}" if cause.place and cause.hint else ""
-        )
-        return Verdict("\n".join(lines), False, mistake, hint, found or headline)
+        if cause.place and cause.hint and not mistake:  # for the class report to group by
+            mistake, hint = f"a slip in one line. {cause.hint}", ""
+        return Verdict("\n".join(lines), False, mistake, hint, headline)
 
     def unfinished(self, failure: Failure) -> Verdict | None:
         """Where there is no whole function to judge."""
