@@ -1,6 +1,5 @@
 """What a marker needs to know of each question, taken from the instructor's notebook."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,7 +14,6 @@ from .scheme import parse_scheme, read_wording
 from .work import answer_cells, as_work
 
 _MOST_PROMPT_CELLS = 3
-_POINTS_IN_TITLE = re.compile(r"\s*\([^()]*\)\s*$")
 
 
 @dataclass(frozen=True)
@@ -39,10 +37,10 @@ class Question:
 
     @property
     def title(self) -> str:
-        headings = [text for cell in self.prompt for text in HEADING.findall(cell.source)]
-        if not (self.is_written and headings):
+        title = self.master.titles.get(self.cell.grade_id, self.label)
+        if not self.is_written or title == self.cell.grade_id:
             return self.label
-        return f"{_POINTS_IN_TITLE.sub('', headings[-1])} ({self.label})"
+        return f"{title.removesuffix(f' ({self.cell.grade_id})')} ({self.label})"
 
     @cached_property
     def evidence(self) -> list[int]:

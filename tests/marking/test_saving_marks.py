@@ -44,7 +44,7 @@ def test_an_item_with_no_words_for_students_does_not_give_the_scheme_away(course
     marker().give("di-datum", ticks="2", typed=0.5)
     page = page_for(course, "di-datum")
     assert "Item 2 of the mark scheme" in page and "BIG-MISSES" not in page
-    assert "why: 2.5 / 3" in page and "adjustment" in page
+    assert "(why): 2.5 / 3" in page and "adjustment" in page
 
 
 def test_a_changed_item_changes_all_who_have_it_but_not_a_formgraders_mark(course, marker):
