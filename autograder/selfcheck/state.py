@@ -55,7 +55,9 @@ def broken_surroundings(
 ) -> Verdict | None:
     """What would make even a right answer fail here."""
     used = source.reached([name])
-    if tool := next((each for each in used if is_covered(each, namespace)), ""):
+    code = "\n".join(source.definitions[each].cell for each in used if source.function(each))
+    covered = (each for each in used if is_covered(each, namespace))
+    if tool := next((each for each in covered if re.search(rf"\b{each}[(.]", code)), ""):
         problem = f"{name} needs {tool}, but a line {tool} = ... has reused that name."
         return not_yet(problem, f"Give your variable another name, then {_RESTART}.")
     if replaced := overwritten():

@@ -91,8 +91,7 @@ class Explainer:
         lines = [f"Not yet: {headline}"]
         if not failure.is_secret:
             lines += [f"    {line}" for line in self._evidence(attempt)]
-        # A judge's words can quote the case.
-        problem = attempt.problem if not (failure.is_secret and _has_digit(attempt.problem)) else ""
+        problem = "" if failure.is_secret else attempt.problem  # its words can quote the case
         if problem and not cause.mistake:
             lines.append(f"The trouble: {problem}.")
         hint = attempt.hint if problem and attempt.hint and not cause.mistake else cause.hint
@@ -212,10 +211,6 @@ def _is_worth_a_search(attempt: Attempt) -> bool:
     error = attempt.outcome.error
     speaks_for_itself = error and not attempt.case.raises and (error.name or error.kind == TOO_SLOW)
     return not (attempt.is_left_out or speaks_for_itself)
-
-
-def _has_digit(text: str) -> bool:
-    return any(character.isdigit() for character in text)
 
 
 def _as_written(error: Error, source: Source) -> tuple[tuple[str, int, str], ...]:

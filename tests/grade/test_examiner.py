@@ -87,6 +87,12 @@ def test_no_solution_or_hidden_test_is_within_reach(checked_course):
     assert not [secret for secret in SECRETS[:3] if secret in released]
 
 
+THREADS = """
+import copy, concurrent.futures
+def lowest(f, xs):
+    print(f.__name__)
+    return xs[np.argmin(list(concurrent.futures.ThreadPoolExecutor(3).map(copy.deepcopy(f), xs)))]
+"""
 SLIPS = {
     "wrong": ({"mean_answer": "def mean(values):\n    return np.median(values)"}, 14),
     "blank": ({"mean_answer": ""}, 14),
@@ -102,6 +108,7 @@ SLIPS = {
         15,
     ),
     "huge": ({"lowest_answer": "def lowest(f, xs):\n    return 'x' * 40_000_000"}, 11),
+    "threads": ({"lowest_answer": THREADS}, 15),
     "chatty": (
         {"lowest_answer": "def lowest(f, xs):\n    print(xs)\n    return min(xs, key=f)"},
         15,

@@ -49,3 +49,18 @@ def test_tables_arrive_and_other_objects_do_not():
     assert same(plain(table(a=[1, 2], b=["x", "y"])), table(a=[1, 2], b=["x", "y"]), 0)
     assert plain([print, object()]) == [Opaque("builtin_function_or_method"), Opaque("object")]
     assert not same(plain(np.array([object()])), np.array([1.0]), 1)
+
+
+def test_a_frame_keeps_its_types_and_its_index_counts():
+    frame = pd.DataFrame(
+        {
+            "day": pd.to_datetime(["2027-01-04", None]),
+            "size": pd.Categorical(["big", "small"], ["small", "big"], ordered=True),
+            "name": ["x", None],
+            "count": pd.array([1, None], dtype="Int64"),
+        }
+    ).set_axis(pd.MultiIndex.from_tuples([("a", 1), ("b", 2)], names=["g", "n"]))
+    pd.testing.assert_frame_equal(plain(frame), frame)
+    assert same(plain(frame), plain(frame), 0)
+    assert not same(plain(frame.set_axis(frame.index[::-1])), plain(frame), 0)
+    assert same(plain(frame["name"].dropna().unique()), np.array(["x"]), 0)

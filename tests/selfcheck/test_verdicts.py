@@ -200,6 +200,8 @@ DOTS, LINE = "plt.scatter(x, y, label='Data')", "plt.plot(x, 2 * x, label='twice
         (["plt.subplot(121).hist(y)", "plt.subplot(122)", DOTS, LINE], "Right"),
         (["plt.scatter(y, x)", LINE], "x and y are swapped"),
         ([DOTS, "plt.plot([0, 3], [0, 6])"], "it should run from (0, 0)"),
+        ([DOTS, "plt.plot([-1e30, 1e30], [-1e30, 1e30])"], "a line is missing"),
+        ([DOTS, "plt.plot(x, 2 * x, visible=False)"], "the line is missing"),
         ([DOTS, "plt.show()", LINE], "more than one picture"),
         (
             ["plt.scatter(x, y, label='twice')", "plt.plot(x, 2 * x, label='data')"],
@@ -245,3 +247,22 @@ def test_a_random_answer_is_judged_by_its_properties(body, says):
 def test_an_unsound_question_is_refused(addition, says):
     with pytest.raises(Unsound, match=says):
         proved(SPREAD + "".join(f"\n    {line}" for line in addition.split("\n")))
+
+
+def test_a_random_solution_needs_a_judge():
+    with pytest.raises(Unsound, match="another seed"):
+        proved(NOISE.partition("    @q.judge")[0] + "    q.hidden(5)")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "pow = 2\n" + spread("return scale * np.mean((v - v.mean()) ** pow) ** 0.5"),
+        "import statistics\nv = statistics.mean([1])\nspread = lambda v, scale: scale * v.std()",
+        spread("return scale * np.std(v)") + "spread = (lambda f: f)(spread)",
+    ],
+)
+def test_an_unusual_right_answer_breaks_no_rule(answer):
+    assert (
+        told(SPREAD.replace("must_not_use", 'must_use="std|mean", must_not_use'), answer) == "Right"
+    )

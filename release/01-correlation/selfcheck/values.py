@@ -11,10 +11,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from .frames import from_pandas_parts, pandas_parts
+
 Function = Callable[..., Any]
 
 MOST_ITEMS = 1_000_000  # in one array or list
-_NUMERIC = "biufc"
+_NUMERIC = "biufcmM"  # with times and dates
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
 
 
@@ -77,10 +79,8 @@ def encode(value: Any, function: Function | None = None) -> Any:
         return {"dict": [each(value), each(value.values())]}
     if is_instance(value, "datascience", "Table"):
         return {"table": encode(columns_of(value), function)}
-    if is_instance(value, "pandas", "DataFrame"):
-        return {"frame": each([columns_of(value), value.index.to_numpy()])}
-    if is_instance(value, "pandas", "Series"):
-        return {"series": each([value.to_numpy(), value.index.to_numpy(), value.name])}
+    if type(value).__module__.startswith("pandas") and (parts := pandas_parts(value)):
+        return {"pandas": each(parts)}
     if isinstance(value, Record):
         return {
             "record": [type(value).__name__, *each(getattr(value, f.name) for f in fields(value))]
@@ -125,11 +125,9 @@ def decode(data: Any, function: Function | None = None) -> Any:
         return Record.kinds[parts[0]](*parts[1:])
     if kind == "table":
         return table(**parts)
-    import pandas as pd
-
-    if kind == "frame":
-        return pd.DataFrame(parts[0], index=parts[1])
-    return pd.Series(parts[0], index=parts[1], name=parts[2])
+    if kind == "pandas":
+        return from_pandas_parts(*parts)
+    raise ValueError(kind)
 
 
 def table(**columns: Any) -> Any:

@@ -43,17 +43,23 @@ def local_names(node: ast.AST) -> list[str]:
 def walk(node: ast.AST) -> Iterator[ast.AST]:
     """In the order written, and without type annotations."""
     yield node
+    for child in _children(node):
+        yield from walk(child)
+
+
+def _children(node: ast.AST) -> Iterator[ast.AST]:
     hints = [getattr(node, name, None) for name in ("annotation", "returns")]
-    for child in ast.iter_child_nodes(node):
-        if child not in hints:
-            yield from walk(child)
+    return (child for child in ast.iter_child_nodes(node) if child not in hints)
 
 
 def outside_names(node: ast.AST) -> list[ast.Name]:
     """Each place where it reads a name from the notebook, or a built-in one."""
-    own = local_names(node) if isinstance(node, _SCOPES) else []
-    names = (each for each in walk(node) if isinstance(each, ast.Name))
-    return [name for name in names if isinstance(name.ctx, ast.Load) and name.id not in own]
+    if isinstance(node, ast.Name):
+        return [node] if isinstance(node.ctx, ast.Load) else []
+    own = local_names(node) if isinstance(node, _SCOPES + _COMPREHENSIONS) else []
+    return [
+        name for child in _children(node) for name in outside_names(child) if name.id not in own
+    ]
 
 
 @lru_cache(maxsize=1024)
@@ -86,7 +92,13 @@ class Source:
         self.cells = cells
         self.definitions: dict[str, Definition] = {}
         for cell in cells:
-            self.definitions |= _definitions(cell)
+            for name, definition in _definitions(cell):
+                # After a line such as f = cache(f), the def is still where the work is.
+                is_assignment = isinstance(definition.statement, ast.Assign)
+                if not (
+                    is_assignment and self.function(name) and name in _reads(definition.statement)
+                ):
+                    self.definitions[name] = definition
 
     def function(self, name: str) -> ast.FunctionDef | None:
         found = self.definitions.get(name)
@@ -106,9 +118,9 @@ class Source:
 
 
 @lru_cache(maxsize=1024)
-def _definitions(cell: str) -> dict[str, Definition]:
+def _definitions(cell: str) -> list[tuple[str, Definition]]:
     statements = getattr(parse(cell), "body", [])
-    return {name: Definition(cell, s) for s in statements for name in sorted(bound_names([s]))}
+    return [(name, Definition(cell, s)) for s in statements for name in sorted(bound_names([s]))]
 
 
 @lru_cache(maxsize=4096)
@@ -121,4 +133,4 @@ def read_in(cell: str) -> list[str]:
 
 
 def bound_in(cell: str) -> set[str]:
-    return set(_definitions(cell))
+    return {name for name, _ in _definitions(cell)}

@@ -45,6 +45,7 @@ class Request(Record):
     seconds: float = 0  # with 0, there is no limit here
     stand_ins: dict[str, Function] = field(default_factory=dict)
     variant: str = ""  # a changed definition to try in place of the student's
+    seed: int = _SEED
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,16 @@ class Notebook:
         overwritten()  # to see the libraries before any answer has run
 
     def call(self, request: Request) -> list[Outcome]:
+        outcomes = self._call(request, with_tools=False)
+        if outcomes[-1].error and any(
+            is_covered(n, self.namespace) for n in self._names_used(request.name)
+        ):
+            return self._call(request, with_tools=True)
+        return outcomes
+
+    def _call(self, request: Request, with_tools: bool) -> list[Outcome]:
         outcomes: list[Outcome] = []
-        with _quiet(), self._borrowed(request), _seeded():
+        with _quiet(), self._borrowed(request, with_tools), _seeded(request.seed):
             while len(outcomes) < request.times and not (outcomes and outcomes[-1].error):
                 outcomes.append(self._call_once(request))
         return outcomes
@@ -109,7 +118,7 @@ class Notebook:
                 np.errstate(all="raise" if request.variant else None, under="ignore"),
             ):
                 value = function(*args)
-            value = read_plots(figures) if request.draws else plain(value)
+            value = read_plots(figures, value) if request.draws else plain(value)
             after = encode(args, number)
         except (Exception, SystemExit, TooSlow) as error:
             self.last_error = self.last_error if request.variant else error
@@ -120,7 +129,7 @@ class Notebook:
     def _describe(self, error: BaseException) -> Error:
         stack = traceback.walk_tb(error.__traceback__)
         own = traceback.StackSummary.extract(f for f in stack if f[0].f_globals is self.namespace)
-        kind = next(each.__name__ for each in type(error).__mro__ if each.__module__ == "builtins")
+        kind = builtin_name(type(error))
         kind, message = TOO_SLOW if isinstance(error, TooSlow) else kind, ""
         with suppress(Exception):
             message = str(error)[:300]
@@ -129,8 +138,8 @@ class Notebook:
         return Error(kind, message, frames, missing)
 
     @contextmanager
-    def _borrowed(self, request: Request) -> Iterator[None]:
-        """The function gets copies of the notebook's data, and the tools that it has covered."""
+    def _borrowed(self, request: Request, with_tools: bool) -> Iterator[None]:
+        """The function gets copies of the notebook's data and, if asked, the tools that it covers."""
         namespace, saved = self.namespace, dict(self.namespace)
         try:
             namespace.update(request.stand_ins)
@@ -138,8 +147,10 @@ class Notebook:
                 with suppress(Exception):
                     exec(request.variant, namespace)
             for name in self._names_used(request.name):
-                if is_covered(name, namespace):
+                if with_tools and is_covered(name, namespace):
                     namespace[name] = _tool(name)
+                elif request.seed != _SEED and isinstance(namespace[name], np.random.Generator):
+                    namespace[name] = np.random.default_rng(request.seed)
                 elif isinstance(namespace[name], _CHANGEABLE) or is_table(namespace[name]):
                     with suppress(Exception):
                         namespace[name] = copy.deepcopy(namespace[name])
@@ -157,6 +168,11 @@ class Notebook:
             if isinstance(function, FunctionType) and function.__globals__ is self.namespace:
                 names += (_names_in(function.__code__) & self.namespace.keys()) - set(names)
         return names
+
+
+def builtin_name(error: type) -> str:
+    """The nearest of Python's own error classes."""
+    return next(each.__name__ for each in error.__mro__ if each.__module__ == "builtins")
 
 
 class _Printed(io.StringIO):
@@ -213,10 +229,10 @@ def _libraries_mended() -> Iterator[None]:
 
 
 @contextmanager
-def _seeded() -> Iterator[None]:
+def _seeded(seed: int) -> Iterator[None]:
     states = random.getstate(), np.random.get_state()
-    random.seed(_SEED)
-    np.random.seed(_SEED)
+    random.seed(seed)
+    np.random.seed(seed)
     try:
         yield
     finally:

@@ -151,7 +151,9 @@ def from_error(error: Error, name: str, source: Source, others: Collection[str])
         function = called if called.isidentifier() else function
         place = quoted(function, number, line)
     if error.kind == TOO_SLOW:
-        return Cause("a loop never ends", "What must change for it to stop?", place)
+        return Cause(
+            "a loop never ends, or is very slow", "What must change for it to stop?", place
+        )
     if error.name:
         definition = source.function(name)
         known = local_names(definition) if definition else []

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .plots import Plot, Series
+from .values import is_instance
 
 _NO_STYLE = ("None", "none", "", " ", None)
 
@@ -38,7 +39,9 @@ def own_figures() -> Iterator[list[Any]]:
         Gcf.figs.update(theirs)
 
 
-def read_plots(figures: list[Any]) -> list[Plot]:
+def read_plots(figures: list[Any], returned: Any = None) -> list[Plot]:
+    if is_instance(returned, "matplotlib.figure", "Figure") and returned not in figures:
+        figures = [*figures, returned]  # made without pyplot
     return [
         _plot(axes, number)
         for number, figure in enumerate(figures)
@@ -64,6 +67,8 @@ def _plot(axes: Any, number: int) -> Plot:
 
 
 def _series(axes: Any, drawn: Any) -> list[Series]:
+    if not drawn.get_visible() or np.all(drawn.get_alpha() == 0):
+        return []
     label, transform = _label(axes, drawn), drawn.get_transform()
     if hasattr(drawn, "get_xydata"):
         points = _in_data(axes, transform, drawn.get_xydata())
@@ -74,13 +79,17 @@ def _series(axes: Any, drawn: Any) -> list[Series]:
         paths = (_in_data(axes, transform, path) for path in drawn.get_segments())
         return [Series(path, len(path) > 1, False, label) for path in paths]
     if type(drawn).__name__ == "PathCollection":
-        return [Series(np.array(drawn.get_offsets(), float), False, True, label)]
+        return [Series(_finite(drawn.get_offsets()), False, True, label)]
     return []
 
 
 def _in_data(axes: Any, transform: Any, points: Any) -> Any:
-    points = np.array(points, float).reshape(-1, 2)
-    return (transform - axes.transData).transform(points)
+    return (transform - axes.transData).transform(_finite(points))
+
+
+def _finite(points: Any) -> Any:
+    points = np.ma.filled(np.ma.array(points, float), np.nan).reshape(-1, 2)
+    return points[np.isfinite(points).all(axis=1)]
 
 
 def _label(axes: Any, drawn: Any) -> str:

@@ -2,12 +2,13 @@
 
 import builtins
 import json
+import threading
 from collections.abc import Callable
 from inspect import Parameter, Signature
 from types import SimpleNamespace
 from typing import Any
 
-from .calls import Notebook, Outcome, Request, overwritten
+from .calls import Notebook, Outcome, Request, builtin_name, overwritten
 from .values import Function, decode, encode
 
 Exchange = Callable[[str], str]  # sends a message, and waits for the other side's next
@@ -22,13 +23,14 @@ class Link:
     def __init__(self, exchange: Exchange) -> None:
         self._exchange = exchange
         self._lent: list[Function] = []
+        self.turn = threading.RLock()  # an answer may call from several threads
 
     def lend(self, function: Function) -> list[Any]:
         if function not in self._lent:
             self._lent.append(function)
         code = getattr(function, "__code__", None)
         parameters = code.co_varnames[: code.co_argcount] if code else ()
-        return [self._lent.index(function), *parameters]
+        return [self._lent.index(function), getattr(function, "__name__", ""), *parameters]
 
     def call(self, request: Request) -> list[Outcome]:
         """The examiner's side: the first function that the student's side lends does the work."""
@@ -57,15 +59,14 @@ class Link:
             try:
                 message = ["result", self._lent[number](*args, **options)]
             except Exception as error:  # its words could quote a solution, so they stay here
-                classes = (each for each in type(error).__mro__ if each.__module__ == "builtins")
-                message = ["error", next(classes).__name__]
+                message = ["error", builtin_name(type(error))]
 
 
 class _Borrowed:
     """A function that stays on the other side."""
 
-    def __init__(self, link: Link, number: int, *parameters: str) -> None:
-        self._link, self._number = link, number
+    def __init__(self, link: Link, number: int, name: str, *parameters: str) -> None:
+        self._link, self._number, self.__name__ = link, number, name
         # Optimisers count a function's arguments, in one or the other of these ways.
         self.__code__ = SimpleNamespace(co_argcount=len(parameters), co_varnames=parameters)
         self.__signature__ = Signature(
@@ -73,7 +74,11 @@ class _Borrowed:
         )
 
     def __call__(self, *args: Any, **options: Any) -> Any:
-        return self._link.converse(["call", self._number, args, options])
+        with self._link.turn:
+            return self._link.converse(["call", self._number, args, options])
+
+    def __deepcopy__(self, memo: object) -> "_Borrowed":
+        return self
 
 
 class SilentCheck:

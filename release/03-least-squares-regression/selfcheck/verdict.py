@@ -4,7 +4,7 @@ import ast
 import difflib
 import re
 import textwrap
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from . import causes
@@ -91,8 +91,7 @@ class Explainer:
         lines = [f"Not yet: {headline}"]
         if not failure.is_secret:
             lines += [f"    {line}" for line in self._evidence(attempt)]
-        # A judge's words can quote the case.
-        problem = attempt.problem if not (failure.is_secret and _has_digit(attempt.problem)) else ""
+        problem = "" if failure.is_secret else attempt.problem  # its words can quote the case
         if problem and not cause.mistake:
             lines.append(f"The trouble: {problem}.")
         hint = attempt.hint if problem and attempt.hint and not cause.mistake else cause.hint
@@ -113,10 +112,8 @@ class Explainer:
         if not error:
             return None
         if error.kind == NOT_A_FUNCTION:
-            hint = "Give that variable another name, then run the cell with the def again."
-            return not_yet(
-                f"{name} is not a function: a line {name} = ... has reused the name.", hint
-            )
+            problem = f"{name} is not a function: a line {name} = ... has reused the name."
+            return not_yet(problem, "Rename that variable, then run the cell with the def again.")
         if error.kind == UNDEFINED:
             return self._undefined()
         if error.kind != "NotImplementedError" or not error.frames:
@@ -128,10 +125,11 @@ class Explainer:
         if any(not isinstance(getattr(each, "value", None), ast.Constant) for each in work):
             hint = "Delete that line, and see that your code returns its result."
             return not_yet(f"{name} still reaches the line raise NotImplementedError().", hint)
-        text = f"Not attempted: {name} still holds the line raise NotImplementedError()."
-        return Verdict(
-            f"{text}\nPut your code in its place, run that cell, then run this one.", True
+        text = (
+            f"Not attempted: {name} still holds the line raise NotImplementedError().\n"
+            "Put your code in its place, run that cell, then run this one."
         )
+        return Verdict(text, is_blank=True)
 
     def _unreadable(self) -> Verdict | None:
         defines = re.compile(rf"\bdef\s+{self._name}\b")
@@ -140,58 +138,47 @@ class Explainer:
             return None
         line = f"\nLook at line {error.lineno} of the cell:\n    {(error.text or '').strip()}"
         problem = f"Python cannot read the cell that defines {self._name}: {error.msg}."
-        verdict = not_yet(
-            problem + line, "Check brackets, colons and indentation, there and above."
-        )
-        return replace(verdict, gist="Python cannot read the cell.")
+        hint = "Check brackets, colons and indentation, there and above."
+        return replace(not_yet(problem + line, hint), gist="Python cannot read the cell.")
 
     def _undefined(self) -> Verdict:
         name, source = self._name, self._source
         own = [each for each in source.definitions if source.function(each)]
         if name in own:
-            hint = "Run that cell, and mend the line at which it stops."
-            return not_yet(
-                f"{name} is not defined: its cell stops before it reaches the def.", hint
-            )
+            problem = f"{name} is not defined: its cell stops before it reaches the def."
+            return not_yet(problem, "Run that cell, and mend the line at which it stops.")
         if close := difflib.get_close_matches(name, set(own) - set(self._others), 1, 0.75):
             return not_yet(f"{name} is not defined, but {close[0]} is.", f"Spell it {name}.")
         text = f"Not attempted: {name} is not defined. Run the cell that starts def {name}(...)."
         return Verdict(text, True, gist=f"{name} is not defined.")
 
     def _cause(self, failure: Failure, attempt: Attempt, seconds: float) -> Cause:
-        source, examples, error = self._source, list(failure.examples), attempt.outcome.error
+        """The surest that can be found."""
+        source, examples = self._source, list(failure.examples)
+        of_error = self._cause_of_error(failure, attempt)
+        cause = causes.overwrites_library(self._name, source)
+        if examples and not cause:
+            cause = causes.named_mistake(self._question, examples, attempt)
+        if not cause and _is_worth_a_search(attempt):
+            cause = self._search(attempt, examples, seconds)
+        if not cause and not of_error.mistake:
+            cause = causes.unused_argument(self._question, source)
+        cause = cause or of_error or causes.pattern_in(examples)
+        return replace(cause, place=cause.place or of_error.place)
 
-        def search() -> Cause:
-            if attempt.is_left_out:
-                return Cause()
-            mends = find_mends(self._exam, attempt.case, source, self._others, seconds)
-            found, pattern = causes.from_search(mends, source), causes.pattern_in(examples)
-            return replace(pattern, place=found.place) if found and pattern else found
+    def _search(self, attempt: Attempt, examples: list[Attempt], seconds: float) -> Cause:
+        mends = find_mends(self._exam, attempt.case, self._source, self._others, seconds)
+        found, pattern = causes.from_search(mends, self._source), causes.pattern_in(examples)
+        return replace(pattern, place=found.place) if found and pattern else found
 
-        def at_the_error() -> Cause:
-            if attempt.case.raises:
-                return Cause()  # the line that is wrong is the one that should have caught it
-            if error and failure.is_secret:
-                bare = Error(error.kind, frames=_as_written(error, source))
-                return causes.from_error(bare, self._name, source, self._others)
-            return causes.from_error(error, self._name, source, self._others) if error else Cause()
-
-        is_plain_error = (
-            error and not attempt.case.raises and (error.name or error.kind == TOO_SLOW)
-        )
-        surest_first: list[Callable[[], Cause]] = [
-            lambda: causes.overwrites_library(self._name, source),
-            lambda: (
-                causes.named_mistake(self._question, examples, attempt) if examples else Cause()
-            ),
-            at_the_error if is_plain_error else search,
-            lambda: at_the_error() if at_the_error().mistake else Cause(),
-            lambda: causes.unused_argument(self._question, source),
-            at_the_error,
-            lambda: causes.pattern_in(examples),
-        ]
-        cause = next(filter(None, (find() for find in surest_first)), Cause())
-        return replace(cause, place=cause.place or at_the_error().place)
+    def _cause_of_error(self, failure: Failure, attempt: Attempt) -> Cause:
+        error = attempt.outcome.error
+        # Where another error was wanted, the fault is in the line that should have raised that.
+        if not error or attempt.case.raises:
+            return Cause()
+        if failure.is_secret:
+            error = Error(error.kind, frames=_as_written(error, self._source))
+        return causes.from_error(error, self._name, self._source, self._others)
 
     def _headline(self, failure: Failure, attempt: Attempt) -> str:
         about, error = attempt.case.about, attempt.outcome.error
@@ -220,8 +207,10 @@ class Explainer:
         return lines + [f"yours prints: {line}" for line in outcome.printed.splitlines()[:4]]
 
 
-def _has_digit(text: str) -> bool:
-    return any(character.isdigit() for character in text)
+def _is_worth_a_search(attempt: Attempt) -> bool:
+    error = attempt.outcome.error
+    speaks_for_itself = error and not attempt.case.raises and (error.name or error.kind == TOO_SLOW)
+    return not (attempt.is_left_out or speaks_for_itself)
 
 
 def _as_written(error: Error, source: Source) -> tuple[tuple[str, int, str], ...]:

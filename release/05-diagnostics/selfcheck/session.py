@@ -15,7 +15,7 @@ from .source import Source, read_in
 from .state import SavedNotebook, broken_surroundings, changed_data, is_needed, skipped_cell
 from .verdict import Explainer, Failure, NotYet, Verdict, find_failure, not_yet
 
-_CALL_SECONDS = 5.0
+_CALL_SECONDS = 3.0
 _SEARCH_SECONDS = 1.6
 
 
@@ -32,9 +32,7 @@ class Check(AuthorsTools):
         if "@check.question" in "".join(self.cells[-1:]):
             return  # the whole test follows in this cell
         if name not in self._released.questions:
-            raise NotYet(
-                f'There is no check called "{name}". Is its name spelt as in the question?'
-            )
+            raise NotYet(f'There is no check called "{name}". Is it spelt as in the question?')
         saved = SavedNotebook(self.name, self.folder)
         if self._is_edited(name, saved):
             edited = f"you have edited {name} since it last ran. Run its cell, then this one."
@@ -94,9 +92,8 @@ class Check(AuthorsTools):
             return verdict
         if not failure:
             return Verdict()
-        return self._cause_elsewhere(name, failure, source) or explainer.explain(
-            failure, search_seconds
-        )
+        elsewhere = self._cause_elsewhere(name, failure, source)
+        return elsewhere or explainer.explain(failure, search_seconds)
 
     def _cause_elsewhere(self, name: str, failure: Failure, source: Source) -> Verdict | None:
         error = failure.attempt and failure.attempt.outcome.error

@@ -51,7 +51,7 @@ def _as_array(got: Any, model: Any, exactly: bool) -> Any:
     array = None
     if isinstance(got, _SEQUENCES):
         with suppress(ValueError):  # its rows differ in length
-            is_of_objects = isinstance(got, np.ndarray) and got.dtype == object
+            is_of_objects = isinstance(got, np.ndarray) and got.dtype == object != model.dtype
             array = np.array(np.asarray(got).tolist() if is_of_objects else got)
     if array is None or not array.ndim:
         raise WrongForm(_kind(got), _kind(model) if exactly else "an array")
@@ -86,10 +86,10 @@ def same(got: Any, expected: Any, tolerance: float) -> bool:
         got = conform(got, expected)
     except WrongForm:
         return False
+    if hasattr(expected, "iloc") and not _same_index(got.index, expected.index):
+        return False
     if is_instance(expected, "pandas", "Series"):
-        return same(
-            [got.index.values, got.values], [expected.index.values, expected.values], tolerance
-        )
+        return same(got.to_numpy(), expected.to_numpy(), tolerance)
     if is_table(expected):
         return same(columns_of(got), columns_of(expected), tolerance)
     if isinstance(expected, dict):
@@ -102,7 +102,15 @@ def same(got: Any, expected: Any, tolerance: float) -> bool:
         return bool(is_near or repr(got) == repr(expected))  # nan and inf match themselves
     if isinstance(expected, np.ndarray) and expected.dtype.kind in "iuf":
         return bool(np.isclose(got, expected, tolerance, tolerance, equal_nan=True).all())
-    return bool(np.all(got == expected))
+    if isinstance(expected, np.ndarray) and expected.ndim:
+        return same(got.tolist(), expected.tolist(), tolerance)
+    return bool(got == expected)
+
+
+def _same_index(got: Any, expected: Any) -> bool:
+    """Row numbers with no name are no part of an answer."""
+    is_numbering = expected.dtype.kind == "i" and not expected.name
+    return bool(is_numbering or got.equals(expected))
 
 
 def outline(value: Any) -> Any:

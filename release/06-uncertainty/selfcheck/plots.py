@@ -14,6 +14,7 @@ from .requirements import LeftOut, Unmet, require
 from .values import Record
 
 Points = Any  # an array with a row for each point: across, then up
+_FURTHEST = 1e13  # reaches
 
 
 @dataclass(frozen=True)
@@ -155,7 +156,9 @@ def _on_lines(probes: Points, lines: list[Series], reach: Points) -> Any:
         along = (offsets * steps).sum(axis=2) / np.maximum((steps**2).sum(axis=1), 1e-300)
         along = along if line.is_endless else along.clip(0, 1)
         gaps = np.linalg.norm(offsets - along[..., np.newaxis] * steps, axis=2)
-        found[~found] = (gaps <= 1).any(axis=1)
+        # From far enough away, rounding would put every point on the segment.
+        is_measurable = np.abs(offsets).max(axis=2) < _FURTHEST
+        found[~found] = ((gaps <= 1) & is_measurable).any(axis=1)
     return found
 
 

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from .compare import same
 from .exam import Exam, JudgeFailed
-from .question import AuthorsAnswer, Draft, Question, Unsound
+from .question import AuthorsAnswer, Case, Draft, Question, Unsound
 from .release import public_part
 from .source import Source
 from .values import Function
@@ -17,6 +18,9 @@ def prove(draft: Draft) -> Question:
     whole = replace(public, hidden=draft.question.hidden, must_use=(), must_not_use=())
     if not whole.hidden and all(case.has_result for case in whole.examples):
         raise Unsound(f"{whole.name} has no q.hidden case, so the results could be typed in.")
+
+    if any(_is_left_to_chance(draft, case) for case in whole.examples):
+        raise Unsound(f"{whole.name} gives other results with another seed. Give it a @q.judge.")
 
     faults = []
     if told := _verdict(whole, draft, draft.solution).text:
@@ -36,6 +40,12 @@ def prove(draft: Draft) -> Question:
     if faults:
         raise Unsound("\n".join(faults))
     return public
+
+
+def _is_left_to_chance(draft: Draft, case: Case) -> bool:
+    if case.judge or case.raises or draft.question.draws:
+        return False
+    return not same(draft.run(draft.solution, case, seed=1).value, case.expected, case.tolerance)
 
 
 def _verdict(question: Question, draft: Draft, function: Function) -> Verdict:

@@ -1,7 +1,9 @@
 """What a prompt demands or forbids about the method, judged from the code as written."""
 
 import ast
+import importlib.util
 from collections.abc import Collection
+from pathlib import Path
 
 from .question import Question
 from .source import Source, walk
@@ -23,12 +25,24 @@ def broken_rule(question: Question, source: Source, others: Collection[str]) -> 
         return ""
     tools = _tools(question.name, source, ()) if question.must_use else set()
     for choices in (each.split("|") for each in question.must_use):
-        if tools.isdisjoint(choices):
+        if tools.isdisjoint(choices) and not _uses_own_module(question.name, source):
             return f"it does not use {' or '.join(choices)}, as the question asks"
     function = source.function(question.name)
     if question.no_extra_arguments and function and function.args.args[len(question.parameters) :]:
         return "it has an extra argument, which this question does not allow"
     return ""
+
+
+def _uses_own_module(name: str, source: Source) -> bool:
+    """Whether part of the answer is in a file beside the notebook, out of our sight."""
+    reached = (source.definitions[n] for n in source.reached([name]) if n in source.definitions)
+    for node in (node for definition in reached for node in walk(definition.statement)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            module = (getattr(node, "module", None) or node.names[0].name).partition(".")[0]
+            spec = importlib.util.find_spec(module)
+            if not spec or Path(spec.origin or "/").parent == Path.cwd():
+                return True
+    return False
 
 
 def _tools(name: str, source: Source, not_into: Collection[str]) -> set[str]:

@@ -1,11 +1,12 @@
 """A question as its author states it: examples, hidden cases, named mistakes and rules."""
 
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .calls import Error, Notebook, Outcome, Request
+from .calls import Error, Notebook, Outcome, Request, builtin_name
 from .compare import outline
 from .values import Function, Record, encode
 
@@ -74,6 +75,10 @@ class Draft:
         if not inspect.isfunction(solution := namespace.get(name)):
             raise Unsound(f"No function called {name} is defined above this test.")
         parameters = list(inspect.signature(solution).parameters)
+        if not (isinstance(must_use, str) and isinstance(must_not_use, str)):
+            raise Unsound('Write a rule as one string, such as must_not_use="numpy statistics".')
+        if unknown := set(re.findall(r"\{(\w*)", "".join(labels))) - set(parameters):
+            raise Unsound(f"labels names {{{min(unknown)}}}, which is not an argument of {name}.")
         rules = tuple(must_use.split()), tuple(must_not_use.split())
         self.solution: Function = solution
         self.notebook = Notebook(namespace)
@@ -106,9 +111,12 @@ class Draft:
         tolerance: float | None = None,
         raises: type[Exception] | None = None,
         judge: Function | None = None,
+        **others: Any,
     ) -> Case:
+        if others:
+            raise Unsound(f"A case has no option {min(others)}. Give its arguments in order.")
         tolerance = self._tolerance if tolerance is None else tolerance
-        return Case(args, about, tolerance, raises.__name__ if raises else "", judge)
+        return Case(args, about, tolerance, builtin_name(raises) if raises else "", judge)
 
     def work_out_results(self) -> None:
         question = self.question
@@ -140,8 +148,8 @@ class Draft:
             if hint
         ]
 
-    def run(self, function: Function, case: Case) -> Outcome:
-        request = Request(self.question.name, case.args, draws=self.question.draws)
+    def run(self, function: Function, case: Case, **options: Any) -> Outcome:
+        request = Request(self.question.name, case.args, draws=self.question.draws, **options)
         return AuthorsAnswer(self.notebook, function).call(request)[0]
 
 
