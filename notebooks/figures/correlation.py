@@ -1,15 +1,14 @@
 """Pictures for unit 1: standard units, r, and regression to the mean."""
 
-import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
+from IPython.display import HTML
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from scipy.stats import zscore
 
 from . import BLUE, GREY, RED, SKY, Array
-from .sliders import with_sliders
+from .live import live_figure
 
 
 def summarise(x_name: str, x: Array, y_name: str, y: Array) -> None:
@@ -60,9 +59,9 @@ def cloud(r: float) -> tuple[Array, Array]:
     return zscore(x), r * zscore(x) + np.sqrt(max(1 - r**2, 0)) * zscore(noise)
 
 
-def _clouds(*rs: float) -> Figure:
+def draw_clouds(*rs: float) -> None:
     size = (max(4, 2.2 * len(rs)), 4 if len(rs) == 1 else 2.6)
-    figure, axes = plt.subplots(
+    _, axes = plt.subplots(
         1, len(rs), figsize=size, sharey=True, squeeze=False, layout="constrained"
     )
     for ax, r in zip(axes[0], rs, strict=True):
@@ -71,17 +70,13 @@ def _clouds(*rs: float) -> Figure:
         ax.set(xlim=(-4, 4), ylim=(-4, 4), aspect="equal", title=f"r = {r:.2f}")
         ax.set_xlabel("x (standard units)")
     axes[0, 0].set_ylabel("y (standard units)")
-    return figure
-
-
-def draw_clouds(*rs: float) -> None:
-    _clouds(*rs)
     plt.show()
 
 
-def explore_r() -> ipywidgets.VBox:
-    slider = ipywidgets.FloatSlider(0.6, min=-1, max=1, step=0.05, description="r")
-    return with_sliders(_clouds, slider)
+def explore_r() -> HTML:
+    x, noise = cloud(0)
+    description = "A cloud of 300 dots, which narrows to a line as r nears 1 or -1."
+    return live_figure("cloud.js", description, x=x, noise=noise)
 
 
 def misleading_sets() -> dict[str, tuple[Array, Array]]:

@@ -1,14 +1,11 @@
 """Pictures for unit 3: lines through curves, curves through points, and narrow valleys."""
 
-from functools import partial
-
-import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.figure import Figure
+from IPython.display import HTML
 
 from . import BLUE, GREEN, GREY, RED, Array
-from .sliders import with_sliders
+from .live import live_figure
 
 
 def draw_two_lines(side: Array, area: Array, lines: list[tuple[float, float]]) -> None:
@@ -30,11 +27,11 @@ def draw_two_lines(side: Array, area: Array, lines: list[tuple[float, float]]) -
     plt.show()
 
 
-def _throw(time: Array, height: Array, a: float, b: float, c: float) -> Figure:
+def draw_throw(time: Array, height: Array, a: float, b: float, c: float) -> None:
     """A ball's measured heights, a guessed parabola, and the residuals between them."""
     fitted = np.polyval([a, b, c], time)
     grid = np.linspace(time.min(), time.max(), 100)
-    figure, ax = plt.subplots()
+    _, ax = plt.subplots()
     ax.vlines(time, fitted, height, color=GREY, linewidth=1.2)
     ax.scatter(time, height, color=BLUE, zorder=3, label="measured")
     ax.plot(grid, np.polyval([a, b, c], grid), color=RED, label="guess")
@@ -42,21 +39,12 @@ def _throw(time: Array, height: Array, a: float, b: float, c: float) -> Figure:
     ax.set_title(f"a = {a:.1f}, b = {b:.1f}, c = {c:.1f}: total of squares {total:.1f} m²")
     ax.set(xlabel="Time (s)", ylabel="Height (m)", ylim=(-2, 14))
     ax.legend(loc="upper left")
-    return figure
-
-
-def draw_throw(time: Array, height: Array, a: float, b: float, c: float) -> None:
-    _throw(time, height, a, b, c)
     plt.show()
 
 
-def explore_throw(time: Array, height: Array) -> ipywidgets.VBox:
-    return with_sliders(
-        partial(_throw, time, height),
-        ipywidgets.FloatSlider(-3, min=-7, max=0, step=0.1, description="a"),
-        ipywidgets.FloatSlider(8, min=0, max=16, step=0.1, description="b"),
-        ipywidgets.FloatSlider(2, min=-2, max=6, step=0.1, description="c"),
-    )
+def explore_throw(time: Array, height: Array) -> HTML:
+    description = "A ball's heights, and a parabola whose three coefficients you choose."
+    return live_figure("throw.js", description, time=time, height=height)
 
 
 def draw_co2_line(year: Array, ppm: Array, line: Array, label: str) -> None:
@@ -68,14 +56,14 @@ def draw_co2_line(year: Array, ppm: Array, line: Array, label: str) -> None:
     plt.show()
 
 
-def _valley(year: Array, ppm: Array, origin: float) -> Figure:
+def draw_valley(year: Array, ppm: Array, origin: float) -> None:
     """Contours of the total of squares, when years are counted from `origin`."""
     since = year - origin
     slope, intercept = np.polyfit(since, ppm, 1)
     least = np.square(ppm - np.polyval([slope, intercept], since)).sum()
     # Each contour is an exact ellipse. A grid would miss those thinner than its own spacing.
     angle = np.linspace(0, 2 * np.pi, 200)
-    figure, ax = plt.subplots()
+    _, ax = plt.subplots()
     for factor in (3, 10, 30, 60):
         radius = np.sqrt((factor - 1) * least / len(year))
         tilt, lift = radius * np.cos(angle) / since.std(), radius * np.sin(angle)
@@ -85,16 +73,9 @@ def _valley(year: Array, ppm: Array, origin: float) -> Figure:
     ax.annotate("best line", (slope, intercept), (9, 6), textcoords="offset points", bbox=box)
     ax.set_title(f"Years counted from {origin:g}: contours at 3, 10, 30, 60 × the best score")
     ax.set(xlabel="Slope (ppm a year)", ylabel=f"Intercept (ppm in year {origin:g})")
-    return figure
-
-
-def draw_valley(year: Array, ppm: Array, origin: float) -> None:
-    _valley(year, ppm, origin)
     plt.show()
 
 
-def explore_valley(year: Array, ppm: Array) -> ipywidgets.VBox:
-    origin = ipywidgets.FloatSlider(
-        1980, min=1700, max=2100, step=10, description="origin", readout_format=".0f"
-    )
-    return with_sliders(partial(_valley, year, ppm), origin)
+def explore_valley(year: Array, ppm: Array) -> HTML:
+    description = "Contours of the score: a bowl, which narrows as the origin leaves the data."
+    return live_figure("valley.js", description, year=year, ppm=ppm)

@@ -1,15 +1,14 @@
 """Pictures for unit 5: what a fitted line can hide."""
 
-import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
 from datascience import Table
+from IPython.display import HTML
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from . import BLUE, GREEN, GREY, ORANGE, RED, Array
-from .sliders import with_sliders
+from .live import live_figure
 
 NAMED_MAMMALS = {  # where each name sits, in points from its dot
     "Human": (-42, -2),
@@ -78,32 +77,31 @@ def draw_two_guesses(x: Array, y: Array) -> None:
     plt.show()
 
 
-def _outlier(outlier_x: float, outlier_y: float) -> Figure:
-    """Twelve fixed points and one that moves, with the line fitted with and without it."""
+def _twelve_points() -> tuple[Array, Array]:
     x = np.linspace(0, 10, 12)
-    y = 5 + x + np.random.default_rng(5).normal(0, 1, 12)
+    return x, 5 + x + np.random.default_rng(5).normal(0, 1, 12)
+
+
+def draw_outlier(outlier_x: float, outlier_y: float) -> None:
+    """Twelve points and one more, with the line fitted with and without it."""
+    x, y = _twelve_points()
     line = np.poly1d(np.polyfit(x, y, 1))
     pulled = np.poly1d(np.polyfit(np.append(x, outlier_x), np.append(y, outlier_y), 1))
     span = np.array([-1, 26])
-    figure, ax = plt.subplots(layout="constrained")
+    _, ax = plt.subplots(layout="constrained")
     ax.plot(span, line(span), "--", color=GREY, label=f"Without it: slope {line[1]:.2f}")
     ax.plot(span, pulled(span), color=RED, label=f"With it: slope {pulled[1]:.2f}")
     ax.scatter(x, y, zorder=3)
     ax.scatter(outlier_x, outlier_y, s=70, marker="D", color=RED, zorder=3)
     ax.set(xlim=(-1, 26), ylim=(-3, 38), xlabel="x (no units)", ylabel="y (no units)")
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
-    return figure
-
-
-def draw_outlier(outlier_x: float, outlier_y: float) -> None:
-    _outlier(outlier_x, outlier_y)
     plt.show()
 
 
-def move_an_outlier() -> ipywidgets.VBox:
-    across = ipywidgets.FloatSlider(25, min=0, max=25, step=0.5, description="x")
-    up = ipywidgets.FloatSlider(10, min=0, max=35, step=0.5, description="y")
-    return with_sliders(_outlier, across, up)
+def move_an_outlier() -> HTML:
+    x, y = _twelve_points()
+    description = "Twelve dots, and one that you can move. Lines are fitted with it and without."
+    return live_figure("outlier.js", description, x=x, y=y)
 
 
 def draw_mammals(mammals: Table) -> None:

@@ -1,16 +1,16 @@
 """Pictures for unit 4: products of deviations, biased noise, and training against test data."""
 
-import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.figure import Figure
+from IPython.display import HTML
 from matplotlib.patches import Rectangle
 
 from . import BLUE, GREEN, GREY, RED, Array
-from .sliders import with_sliders
+from .live import live_figure
 
 PLANTED = (2, 3)  # slope first, as np.polyval wants it
 NOISE = 3
+TESTED = 40  # seedlings in the test data
 LABELS = {"xlabel": "Age (weeks)", "ylabel": "Height (cm)"}
 
 
@@ -53,11 +53,12 @@ def _mean_square(line: Array, weeks: Array, heights: Array) -> float:
     return float(np.square(np.polyval(line, weeks) - heights).mean())
 
 
-def _trial(count: float, seed: float) -> Figure:
-    rng = np.random.default_rng(int(seed))
-    training, test = _seedlings(int(count), rng), _seedlings(40, rng)
+def draw_trial(count: int, seed: int) -> None:
+    """A line fitted to `count` seedlings, shown over them and over fresh ones."""
+    rng = np.random.default_rng(seed)
+    training, test = _seedlings(count, rng), _seedlings(TESTED, rng)
     line, ends = np.polyfit(*training, 1), [1, 10]
-    figure, axes = plt.subplots(1, 2, figsize=(8.4, 3.7), sharey=True, layout="constrained")
+    _, axes = plt.subplots(1, 2, figsize=(8.4, 3.7), sharey=True, layout="constrained")
     panels = [("Training", training, BLUE, "o"), ("Test", test, GREEN, "^")]
     for ax, (name, points, colour, marker) in zip(axes, panels, strict=True):
         ax.scatter(*points, color=colour, marker=marker, zorder=3)
@@ -67,22 +68,21 @@ def _trial(count: float, seed: float) -> Figure:
         ax.set(xlabel=LABELS["xlabel"], ylim=(0, 30))
     axes[0].set_ylabel(LABELS["ylabel"])
     axes[0].legend(loc="upper left")
-    return figure
-
-
-def draw_trial(count: int, seed: int) -> None:
-    """A line fitted to `count` seedlings, shown over them and over 40 fresh ones."""
-    _trial(count, seed)
     plt.show()
 
 
-def explore_trial(count: int, seed: int) -> ipywidgets.VBox:
-    def slider(value: int, low: int, high: int, name: str) -> ipywidgets.FloatSlider:
-        return ipywidgets.FloatSlider(
-            value, min=low, max=high, step=1, description=name, readout_format=".0f"
-        )
-
-    return with_sliders(_trial, slider(count, 2, 60, "points"), slider(seed, 1, 30, "seed"))
+def explore_trial(count: int, seed: int) -> HTML:
+    generators = map(np.random.default_rng, range(1, 31))
+    noise = np.array([rng.uniform(-NOISE, NOISE, 60 + TESTED) for rng in generators])
+    return live_figure(
+        "trial.js",
+        "A fitted line among its training points, and the same line among fresh test points.",
+        count=count,
+        seed=seed,
+        planted=PLANTED,
+        noise=noise.round(3),
+        tested=TESTED,
+    )
 
 
 def draw_many_trials(trials: int) -> None:
@@ -92,7 +92,7 @@ def draw_many_trials(trials: int) -> None:
     scores = np.empty((len(counts), trials, 2))
     for row, count in zip(scores, counts, strict=True):
         for pair in row:
-            training, test = _seedlings(count, rng), _seedlings(40, rng)
+            training, test = _seedlings(count, rng), _seedlings(TESTED, rng)
             line = np.polyfit(*training, 1)
             pair[:] = _mean_square(line, *training), _mean_square(line, *test)
     on_training, on_test = np.sqrt(scores.mean(axis=1)).T

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
+from IPython.display import HTML
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from . import BLUE, GREEN, GREY, ORANGE, RED
+from .live import live_figure
 from .multiple_regression import Vector
-from .sliders import with_sliders
 
 
 def draw_hops(step_sizes: Sequence[float]) -> None:
@@ -69,9 +69,16 @@ def descent(
 
 def play_with_step_size(
     x: Vector, y: Vector, sizes: Sequence[float], unit: str, *, equal_scales: bool = False
-) -> ipywidgets.VBox:
-    slider = ipywidgets.SelectionSlider(options=sizes, description="step size")
-    return with_sliders(lambda size: descent(x, y, size, unit, equal_scales=equal_scales), slider)
+) -> HTML:
+    return live_figure(
+        "descent.js",
+        "Fifty steps of gradient descent on a map of the MSE, beside the MSE after each step.",
+        x=x,
+        y=y,
+        sizes=sizes,
+        unit=unit,
+        equal_scales=equal_scales,
+    )
 
 
 def draw_shrinkage(standardised: Vector, y: Vector, labels: Sequence[str]) -> None:

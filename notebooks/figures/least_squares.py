@@ -1,14 +1,13 @@
 """Pictures for unit 2: residuals, their squares, and the error surface."""
 
-import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
+from IPython.display import HTML
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from . import BLUE, GREY, ORANGE, RED, Array
-from .sliders import with_sliders
+from .live import live_figure
 
 Line = tuple[float, float]  # slope, intercept
 
@@ -54,8 +53,14 @@ def draw_squares(hours: Array, marks: Array, lines: dict[str, Line]) -> None:
     plt.show()
 
 
-def _line_and_surface(hours: Array, marks: Array, line: Line) -> Figure:
-    figure, (left, right) = plt.subplots(1, 2, figsize=(8.4, 4.1), layout="constrained")
+def move_the_points(hours: Array, marks: Array) -> HTML:
+    description = "Dots that you can move. Their least-squares line and its squares follow them."
+    return live_figure("points.js", description, hours=hours, marks=marks)
+
+
+def draw_line_and_surface(hours: Array, marks: Array, slope: float, intercept: float) -> None:
+    line = slope, intercept
+    _, (left, right) = plt.subplots(1, 2, figsize=(8.4, 4.1), layout="constrained")
     area = _squares(left, hours, marks, line)
     left.set_title(f"mark = {line[0]:g} × hours + {line[1]:g}")
     slopes, intercepts = np.meshgrid(np.linspace(-0.5, 8.5, 120), np.linspace(22, 68, 120))
@@ -70,20 +75,12 @@ def _line_and_surface(hours: Array, marks: Array, line: Line) -> Figure:
     right.set(xlabel="Slope (marks per hour)", ylabel="Intercept (marks)")
     right.set_title(f"Mean squared error {area:.2f}")
     right.grid(visible=False)
-    return figure
-
-
-def draw_line_and_surface(hours: Array, marks: Array, slope: float, intercept: float) -> None:
-    _line_and_surface(hours, marks, (slope, intercept))
     plt.show()
 
 
-def explore_lines(hours: Array, marks: Array) -> ipywidgets.VBox:
-    return with_sliders(
-        lambda *line: _line_and_surface(hours, marks, line),
-        ipywidgets.FloatSlider(2, min=0, max=8, step=0.25, description="slope"),
-        ipywidgets.FloatSlider(46, min=25, max=65, step=1, description="intercept"),
-    )
+def explore_lines(hours: Array, marks: Array) -> HTML:
+    description = "A line that you can move, with its squares, and its point on the error surface."
+    return live_figure("surface.js", description, hours=hours, marks=marks)
 
 
 def draw_cars(speed: Array, distance: Array) -> None:

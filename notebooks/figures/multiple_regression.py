@@ -1,14 +1,14 @@
 """Pictures for unit 7: projection, groups, weights, collinearity and lost digits."""
 
-import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
+from IPython.display import HTML
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from . import BLUE, GREEN, GREY, RED
-from .sliders import with_sliders
+from .live import live_figure
 
 Vector = NDArray[np.float64]
 
@@ -89,16 +89,20 @@ def draw_averages(flipper: Vector, mass: Vector, counts: Vector) -> None:
     plt.show()
 
 
-def refits(r: float) -> Figure:
-    """Refit y = x1 + x2 + noise on 300 draws of noise, with predictors of correlation r."""
+def _columns_and_noise() -> tuple[Vector, Vector, Vector]:
+    """Two perpendicular columns in standard units, and 300 columns of noise."""
     rng = np.random.default_rng(7)
     n = 40
-    # Perpendicular, centred columns, so that the sample's correlation is exactly r.
     frame = np.linalg.qr(np.column_stack([np.ones(n), rng.normal(size=(n, 2))])).Q * np.sqrt(n)
-    first = frame[:, 1]
-    second = r * first + np.sqrt(1 - r**2) * frame[:, 2]
-    outcomes = (first + second)[:, np.newaxis] + rng.normal(size=(n, 300))
-    _, b1, b2 = np.linalg.pinv(np.column_stack([np.ones(n), first, second])) @ outcomes
+    return frame[:, 1], frame[:, 2], rng.normal(size=(n, 300))
+
+
+def refits(r: float) -> Figure:
+    """Refit y = x1 + x2 + noise on 300 draws of noise, with predictors of correlation r."""
+    first, other, noise = _columns_and_noise()
+    second = r * first + np.sqrt(1 - r**2) * other
+    outcomes = (first + second)[:, np.newaxis] + noise
+    _, b1, b2 = np.linalg.pinv(np.column_stack([np.ones_like(first), first, second])) @ outcomes
 
     figure, (data, fits) = plt.subplots(1, 2, figsize=(8.4, 4.6), layout="constrained")
     data.scatter(first, second)
@@ -113,10 +117,16 @@ def refits(r: float) -> Figure:
     return figure
 
 
-def play_with_correlation() -> ipywidgets.VBox:
-    options = [-0.99, -0.9, -0.5, 0, 0.5, 0.8, 0.87, 0.9, 0.95, 0.99]
-    slider = ipywidgets.SelectionSlider(options=options, value=0, description="r")
-    return with_sliders(refits, slider)
+def play_with_correlation() -> HTML:
+    first, other, noise = _columns_and_noise()
+    return live_figure(
+        "collinearity.js",
+        "Two predictors, and 300 fits, which spread into a streak as the correlation grows.",
+        first=first,
+        other=other,
+        along=first @ noise / len(first),
+        across=other @ noise / len(first),
+    )
 
 
 def correct_digits(offset: float) -> tuple[float, float]:

@@ -1,14 +1,11 @@
 """Pictures and experiments for unit 6: how far a fit can be trusted."""
 
-from functools import partial
-
-import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.figure import Figure
+from IPython.display import HTML
 
 from . import BLUE, GREY, RED, SKY, Array
-from .sliders import with_sliders
+from .live import live_figure
 
 TRUE_SLOPE = 0.7
 TOP_DEGREE = 12
@@ -109,36 +106,34 @@ def thermometer(readings: int, seed: int) -> tuple[Array, Array]:
     return hours, 12 - 5 * np.cos((hours - 3) * np.pi / 12) + rng.normal(0, 1, readings)
 
 
-def _degree(training: tuple[Array, Array], held_out: tuple[Array, Array], degree: float) -> Figure:
+def draw_degree(training: tuple[Array, Array], held_out: tuple[Array, Array], degree: int) -> None:
+    """One polynomial among the readings, beside the errors of every degree."""
     curves = [np.poly1d(np.polyfit(*training, d)) for d in range(TOP_DEGREE + 1)]
-    chosen, grid = round(degree), np.linspace(0, 24, 300)
-    figure, (fit, score) = plt.subplots(1, 2, figsize=(9, 3.8), layout="constrained")
+    grid = np.linspace(0, 24, 300)
+    _, (fit, score) = plt.subplots(1, 2, figsize=(9, 3.8), layout="constrained")
     fit.scatter(*held_out, s=10, marker="x", linewidths=0.8, color=RED, alpha=0.5, label="Held out")
-    fit.plot(grid, curves[chosen](grid), color="black")
+    fit.plot(grid, curves[degree](grid), color="black")
     fit.scatter(*training, color=BLUE, zorder=3, label="Training")
-    fit.set(title=f"Degree {chosen}", ylim=(2, 22), **DAY_LABELS)
+    fit.set(title=f"Degree {degree}", ylim=(2, 22), **DAY_LABELS)
     fit.legend(loc="lower right", ncols=2, frameon=True, columnspacing=1, handletextpad=0.2)
     sets = [(training, "o-", BLUE, "Training"), (held_out, "x--", RED, "Held out")]
     for (x, y), style, colour, name in sets:
         errors = [np.linalg.norm(y - curve(x)) / np.sqrt(len(x)) for curve in curves]
-        score.plot(errors, style, color=colour, label=f"{name}: {errors[chosen]:.2f} °C")
-    score.axvline(chosen, color=GREY, linewidth=1)
+        score.plot(errors, style, color=colour, label=f"{name}: {errors[degree]:.2f} °C")
+    score.axvline(degree, color=GREY, linewidth=1)
     score.set(xlabel="Degree", ylabel="RMSE (°C)", ylim=(0, None))
     score.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
-    return figure
-
-
-def draw_degree(training: tuple[Array, Array], held_out: tuple[Array, Array], degree: int) -> None:
-    """One polynomial among the readings, beside the errors of every degree."""
-    _degree(training, held_out, degree)
     plt.show()
 
 
-def raise_the_degree(
-    training: tuple[Array, Array], held_out: tuple[Array, Array]
-) -> ipywidgets.VBox:
-    slider = ipywidgets.IntSlider(1, min=0, max=TOP_DEGREE, description="Degree")
-    return with_sliders(partial(_degree, training, held_out), slider)
+def raise_the_degree(training: tuple[Array, Array], held_out: tuple[Array, Array]) -> HTML:
+    return live_figure(
+        "degree.js",
+        "A polynomial among the readings, beside the training and held-out error of each degree.",
+        training=training,
+        held_out=held_out,
+        top=TOP_DEGREE,
+    )
 
 
 def draw_folds(hours: Array, celsius: Array, degree: int) -> None:

@@ -55,12 +55,7 @@ def test_sets_that_mislead_r(text, pictures):
     assert all(stats.pearsonr(*half).statistic < -0.9 for half in np.hsplit(groups, 2))
 
 
-def test_slider_shows_the_r_it_names_at_both_ends(pictures):
-    slider, image = pictures.explore_r().children
-    for r in (slider.min, slider.max):
-        before = bytes(image.value)
-        slider.value = r
-        assert bytes(image.value) != before
+def test_each_cloud_has_the_r_that_it_names(pictures):
     for r in (-1, 0, 0.4, 1):
         assert stats.pearsonr(*pictures.cloud(r)).statistic == pytest.approx(r, abs=1e-12)
 

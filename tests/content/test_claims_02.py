@@ -1,8 +1,5 @@
 """Recompute what unit 2's lesson and assignment say."""
 
-import importlib
-from pathlib import Path
-
 import numpy as np
 import pytest
 from datascience import minimize
@@ -40,17 +37,6 @@ def test_three_lines_for_five_students(text):
     assert f"${areas[2]:g} + {np.mean((ruler - best) ** 2):g} = {areas[1]:g}$" in text
     assert np.sqrt(areas[2]) == pytest.approx(np.sqrt(1 - fit.rvalue**2) * MARKS.std())
     assert f"the {np.sqrt(areas[2]):.2f} marks" in text
-
-
-def test_sliders_redraw_at_every_corner(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "notebooks")
-    pictures = importlib.import_module("figures.least_squares")
-    a, b, image = pictures.explore_lines(HOURS, MARKS).children
-    seen = set()
-    for slider, end in [(a, a.min), (b, b.min), (a, a.max), (b, b.max), (a, a.min)]:
-        slider.value = end
-        seen.add(bytes(image.value))
-    assert len(seen) == 5
 
 
 def test_stopping_distances(text, cars):

@@ -1,8 +1,5 @@
 """Recompute what unit 3's lesson and assignment say."""
 
-import importlib
-from pathlib import Path
-
 import numpy as np
 import pytest
 from datascience import minimize
@@ -120,17 +117,3 @@ def test_gpa_mark_scheme(text, data):
     assert f"({label}, r = {fit.rvalue:.3f})" in text
     assert f"({fit.slope:.2f} GPA points for each point" in text
     assert text.count(f"{np.std(misses):.2f} points, against {np.std(students.GPA):.2f}") == 2
-
-
-def test_sliders_redraw_at_their_extremes(monkeypatch, yearly):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "notebooks")
-    curves = importlib.import_module("figures.curves")
-    time = np.linspace(0, 2.4, 13)
-    for box in (
-        curves.explore_throw(time, 12 * time - 4.9 * time**2),
-        curves.explore_valley(*yearly),
-    ):
-        slider, *_, image = box.children
-        for value in (slider.min, slider.max):
-            before, slider.value = image.value, value
-            assert image.value != before

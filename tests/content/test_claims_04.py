@@ -91,10 +91,3 @@ def test_model_report(text):
     hours = [rng.uniform(0, 12) for _ in range(60)]
     fit = stats.linregress(hours, [24 - 1.5 * x + rng.uniform(-2, 2) for x in hours])
     assert f"found alpha {fit.intercept:.2f} and beta {fit.slope:.2f}" in text
-
-
-def test_slider_redraws_at_its_extremes(pictures):
-    slider, _, image = pictures.explore_trial(count=4, seed=3).children
-    for value in (slider.min, slider.max):
-        before, slider.value = image.value, value
-        assert image.value != before
