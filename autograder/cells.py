@@ -12,6 +12,8 @@ Json = dict[str, Any]
 
 # Cells that we add to a marked copy start with these, so that it can be handed in again.
 FEEDBACK_CELL, NEXT_NOTEBOOK = "<!-- feedback -->", "<!-- feedback: next notebook -->"
+# The zip and the site end a line with the first, and call a function of the second name.
+NEXT_STEP, SET_UP = "<!-- next step -->", "_set_up_this_notebook"
 
 _CELL_ID = re.compile(r"(?!autograder-)[A-Za-z0-9_-]{1,64}")
 _MAGIC = re.compile(r"^([ \t]*)(?:[\w, ]+=[ \t]*)?(?:%[%a-zA-Z]|![^=]).*$", re.MULTILINE)

@@ -1,13 +1,20 @@
 """Reads a student's notebook, keeping only what they wrote."""
 
 import json
+import re
+from dataclasses import replace
 from typing import Any
 
 import nbformat
 
-from ..cells import FEEDBACK_CELL, NEXT_NOTEBOOK, Cell
+from ..cells import FEEDBACK_CELL, NEXT_NOTEBOOK, NEXT_STEP, SET_UP, Cell
 from ..errors import Held
 from ..limits import NOTEBOOK_CELLS, NOTEBOOK_CHARACTERS
+
+# What the site and the zip add to an assignment: a line of prose, and a function and its call.
+_ADDED_LINES = re.compile(
+    rf"(?m)^(?:.*{NEXT_STEP}|{SET_UP}\(\)|(?:# @title .*\n)?def {SET_UP}\(\):(?:\n(?: .*)?$)*)"
+)
 
 
 class Unreadable(Exception):
@@ -29,7 +36,7 @@ def read_notebook(content: bytes) -> list[Cell]:
     try:
         if "worksheets" in notebook:
             notebook = nbformat.convert(nbformat.reader.reads(json.dumps(notebook)), 4)
-        cells = [_cell(cell) for cell in notebook["cells"]]
+        cells = _without_additions([_cell(cell) for cell in notebook["cells"]])
     except (KeyError, TypeError, AttributeError, ValueError, nbformat.ValidationError):
         raise Unreadable("it is not laid out as a notebook") from None
     if len(cells) > NOTEBOOK_CELLS or sum(len(cell.source) for cell in cells) > NOTEBOOK_CHARACTERS:
@@ -51,6 +58,16 @@ def _cell(cell: Any) -> Cell:
         _mapping(cell.get("attachments")),
         saved_errors=_saved_errors(cell.get("outputs")),
     )
+
+
+def _without_additions(cells: list[Cell]) -> list[Cell]:
+    """The files that the set-up would unpack may be out of date. What a student added stays."""
+    kept = []
+    for cell in cells:
+        rest = _ADDED_LINES.sub("", cell.source)
+        if rest == cell.source or rest.strip():
+            kept.append(replace(cell, source=rest))
+    return kept
 
 
 def _saved_errors(outputs: Any) -> list[str]:
