@@ -259,11 +259,30 @@ def lab(options: tuple[str, ...]) -> int:
 def bundle(assignments: tuple[str, ...], output: Path) -> int:
     """Zip the lessons and student versions, with no solutions.
 
-    With no ASSIGNMENT, includes them all.
+    Name assignments to include only their units.
     """
     from . import bundle
 
     return bundle.run(Path.cwd(), list(assignments), output)
+
+
+@commands.command()
+@click.argument("assignments", metavar="[ASSIGNMENT]...", nargs=-1)
+@click.option(
+    "--output", "-o", type=_FOLDER, metavar="DIR", required=True, help="The folder to write."
+)
+@click.option("--url", metavar="ADDRESS", help="The site's address, for notebooks to link back.")
+@click.option(
+    "--github", metavar="ADDRESS", help="Where DIR's files will be on GitHub, for Colab links."
+)
+def site(assignments: tuple[str, ...], output: Path, url: str | None, github: str | None) -> int:
+    """Write the students' website, with no solutions.
+
+    Name assignments to include only their units.
+    """
+    from . import site
+
+    return site.run(Path.cwd(), list(assignments), output, url, github)
 
 
 def main() -> None:

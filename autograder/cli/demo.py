@@ -9,7 +9,7 @@ from ..files import first_unused
 from ..kernel.kernels import Kernels
 from ..kernel.policy import why_unconfinable
 from ..release.build import built_assignment
-from . import build, export, feedback, grade, report
+from . import build, export, feedback, grade, report, site
 from .opening import read_standing
 from .terminal import say
 
@@ -31,6 +31,7 @@ def run(directory: Path | None) -> int:
         f"  its grade file        {directory / _GRADE_FILE.stem}-filled.csv",
         f"  marks by question     {directory / 'grades.csv'}",
         f"  a feedback page       {directory / page}",
+        f"  the students' site    {directory / 'site' / 'index.html'}",
         f"  a lesson              {directory / 'notebooks' / _UNIT}.ipynb",
         f"  the assignment        {directory / 'release' / _UNIT / _UNIT}.ipynb",
         f"To try marking, run `autograder mark {_UNIT}` in {directory}.",
@@ -62,5 +63,6 @@ def _round_trip(folder: Path) -> int:
         export.run(folder, _UNIT, folder / "grades.csv")
         export.run_into(folder, _UNIT, _GRADE_FILE, None)
         report.run(folder, _UNIT)
+    site.write_from_release(course, folder / "site")
     with_pages = {s for s in sample_class.STUDENTS if course.feedback(s, _UNIT).exists()}
     return 0 if set(sample_class.STUDENTS) - with_pages == {sample_class.UNREADABLE} else 1

@@ -27,6 +27,10 @@ def imported_in(folder: Path) -> list[str]:
     return [name for name in dict.fromkeys(modules) if name.partition(".")[0] not in own]
 
 
+def top_level_imports(source: str) -> set[str]:
+    return {name.partition(".")[0] for name in _imports(source)}
+
+
 def _imports(source: str) -> list[str]:
     names = ["matplotlib.pyplot"] if "%matplotlib" in source else []
     if re.search(r"%run .*\.ipynb", source):

@@ -38,15 +38,19 @@ _MATHML_ATTRIBUTES = {
     *("display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent", "width"),
     *("linethickness", "columnalign", "minsize", "maxsize", "lspace", "rspace", "movablelimits"),
 }
+_ATTRIBUTES = {
+    "a": {"href"},
+    "img": {"src", "alt"},
+    "ol": {"start"},
+    "span": {"data-maths"},
+    "td": {"colspan", "rowspan"},
+    "th": {"colspan", "rowspan"},
+}
+_SCHEMES = {"http", "https", "mailto", "attachment", "data"}
+_LINK_KEEPER = nh3.Cleaner(attributes=_ATTRIBUTES, url_schemes=_SCHEMES)
 _CLEANER = nh3.Cleaner(
-    attributes={
-        "a": {"href"},
-        "img": {"src", "alt"},
-        "span": {"data-maths"},
-        "td": {"colspan", "rowspan"},
-        "th": {"colspan", "rowspan"},
-    },
-    url_schemes={"http", "https", "mailto", "attachment", "data"},
+    attributes=_ATTRIBUTES,
+    url_schemes=_SCHEMES,
     attribute_filter=lambda tag, _, value: (
         None if tag == "a" and not re.match("http|mailto", value) else value
     ),
@@ -95,9 +99,14 @@ TEMPLATES.filters["inline_markdown"] = inline_markdown
 
 
 @lru_cache(maxsize=1024)
-def _markdown(text: str) -> str:
-    cleaned = _CLEANER.clean(_MARKDOWN.render(text))
+def _markdown(text: str, cleaner: nh3.Cleaner = _CLEANER) -> str:
+    cleaned = cleaner.clean(_MARKDOWN.render(text))
     return _MATHS_MARK.sub(lambda m: _maths(html.unescape(m[2]), m[1]), cleaned)
+
+
+def linked_markdown(text: str) -> str:
+    """With its links and pictures left for the caller to resolve."""
+    return _markdown(text, _LINK_KEEPER)
 
 
 def _maths(latex: str, display: str) -> str:

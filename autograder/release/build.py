@@ -137,7 +137,7 @@ def refresh(course: Course, name: str, fresh: Path) -> Built | None:
     if had and (lacking := sorted(path.as_posix() for path in wanted - had)):
         raise CannotStart(
             f"{course.show(release)} lacks {', '.join(lacking[:5])}, which may have been taken out "
-            "on purpose, so no zip was written. If students should have it, run "
+            "on purpose, so nothing was written. If students should have it, run "
             f"{command('autograder build', name)} first. If not, move it out of the source."
         )
     added = {path.as_posix(): (release / path).read_bytes() for path in had - wanted}

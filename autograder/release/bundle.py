@@ -1,141 +1,118 @@
-"""Everything that students get, in one zip. A file goes in only for a reason given here."""
+"""The students' zip: the handout, a start page, and how to install what it needs."""
 
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
-from importlib import metadata
-from pathlib import Path
+from pathlib import PurePosixPath
 
+from nbformat import v4
 from packaging.utils import canonicalize_name
 
 from ..archives import zipped
-from ..course.assignment import read_cells
-from ..course.folder import Course
-from ..course.imports import imported_in
-from ..course.lessons import find_lessons, is_public
-from ..errors import CannotStart
-from .findings import Finding
-from .lesson_files import needed_by
-from .markers import course_markers
-from .stale import files_under
+from .environment import packages_for, pinned, with_dependencies
+from .handout import Handout, Step
+from .students_copy import as_file, invitation, link, relative_address, students_copy
 
-_TERMS = ("LICENSE*", "LICENCE*", "COPYING*", "LICENSES/*")
-# PyPI's names and conda-forge's. They can differ, so any other package comes through pip.
-_ON_CONDA_FORGE = {"matplotlib": "matplotlib-base"} | {
-    name: name for name in ("jupyterlab", "datascience", "ipywidgets", "numpy", "pandas", "scipy")
-}
+_START = PurePosixPath("START-HERE.ipynb")
 _README = """\
 # {title}
 
-Install once, in this folder, with conda:
+You need Python {python} or later. Open a terminal in this folder, and type the lines for your
+computer. They are the same every time, and for every later zip. Only the first time is slow.
 
-    conda env create -f environment.yml
+On macOS or Linux:
+
+    python3 -m venv ~/{environment}
+    source ~/{environment}/bin/activate
+    python -m pip install -r requirements.txt
+    jupyter lab {start}
+
+On Windows, in Command Prompt:
+
+    py -m venv "%USERPROFILE%\\{environment}"
+    "%USERPROFILE%\\{environment}\\Scripts\\activate"
+    python -m pip install -r requirements.txt
+    jupyter lab {start}
+
+With conda:
+
+    conda env update -f environment.yml
     conda activate {environment}
+    jupyter lab {start}
 
-or with Python 3.11 or later (on Windows, the second line is `.venv\\Scripts\\activate`):
+JupyterLab opens on the start page, which lists the lessons and assignments.
 
-    python3 -m venv .venv
-    source .venv/bin/activate
-    pip install -r requirements.txt
+Unzip any later zip somewhere new, or it will replace your work.
+"""
+_START_PAGE = """\
+# {title}
 
-Each time you work, activate the environment as above and run `jupyter lab` in this folder.
+Work down this list. Each notebook ends with a link to the next.
 
-{lessons}- The assignments are in `release/`, one folder each. Keep a folder's files together.
-- To hand in, choose Kernel > Restart Kernel and Run All Cells, save, and upload the notebook
-  (the `.ipynb` file) where your teacher asks.
-- Unzip any later copy of this bundle somewhere new, or it will replace your work.
+{steps}
+
+## How to work
+
+- Run a notebook's cells in order with Shift+Enter.
+- Leave each notebook in its folder: it needs the files around it.
+- To hand in an assignment, choose **Kernel > Restart Kernel and Run All Cells**, save, and upload
+  its notebook from `release/` where your teacher asks.
+"""
+_CONDA = """\
+name: {environment}
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python={python}
+  - pip
+  - pip:
+      - -r requirements.txt
 """
 
 
-@dataclass(frozen=True)
-class Bundle:
-    files: dict[str, bytes]
-    lessons: int
-    left_out: list[Finding]  # what a lesson names, and students may not have
-    not_from_source: list[Path]  # put into release/ by hand
-
-    def zipped(self, top_folder: str) -> bytes:
-        return zipped({f"{top_folder}/{name}": self.files[name] for name in sorted(self.files)})
+def students_zip(handout: Handout) -> bytes:
+    files = handout.files | _installation(handout) | {str(_START): _start_page(handout)}
+    files |= {str(step.path): _notebook(handout, step) for step in handout.steps}
+    return zipped({f"{handout.name}/{path}": files[path] for path in sorted(files)})
 
 
-def title(course: Course) -> str:
-    return Path(course.directory.course_id).name or course.root.name
+def _notebook(handout: Handout, step: Step) -> bytes:
+    def new_address(path: str) -> str | None:
+        target = handout.step_at(path)
+        return relative_address(step.path, target.path) if target else None
+
+    onward = f"Go back to {link('the start page', relative_address(step.path, _START))}."
+    if following := handout.after(step):
+        onward = invitation(following, relative_address(step.path, following.path))
+    return as_file(students_copy(step, onward, new_address))
 
 
-def students_bundle(course: Course, releases: dict[str, Path]) -> Bundle:
-    """`releases` must be freshly built: that is what proves them free of solutions."""
-    lessons = [path for path in find_lessons(course) if is_public(course, path)]
-    lessons_folder = course.settings.lessons
-    public, left_out = set(lessons), []
-    for lesson in lessons:
-        for path in sorted(needed_by(lesson, course.root)):
-            if is_public(course, path):
-                public.add(path)
-            elif not any(path.is_relative_to(course.release(n)) for n in course.assignments()):
-                problem = f"It names {course.show(path)}, which is private and was left out."
-                cure = f"If students need that file, move it into {lessons_folder}/."
-                left_out.append(Finding(course.show(lesson), "", problem, cure))
-    for path in sorted(public):
-        _refuse_solutions(course, path)
-    public |= set(_terms(course, {*public, *course.shared_files()}))
-    files = {course.show(path): path.read_bytes() for path in public}
-    for name, folder in releases.items():
-        files |= _released(folder, f"release/{name}")
+def _start_page(handout: Handout) -> bytes:
+    lines = []
+    for step in handout.steps:
+        opening = link(step.title, relative_address(_START, step.path))
+        lines.append(f"- **Lesson** {opening}" if step.is_lesson else f"- {opening}")
+    text = _START_PAGE.format(title=handout.title, steps="\n".join(lines))
+    # With no kernel named, JupyterLab would open on a question about which to use.
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    cells = [v4.new_markdown_cell(text, id="start")]
+    return as_file(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))
 
-    code_folders = {path.parent for path in public if path.suffix in (".ipynb", ".py")}
-    packages = _packages([*code_folders, *releases.values()])
-    environment = f"{canonicalize_name('-'.join(title(course).split()))}-student"
-    where = f"- The lessons are in `{lessons_folder}/`.\n" if lessons else ""
-    written = {
-        "README.md": _README.format(title=title(course), environment=environment, lessons=where),
-        "requirements.txt": "".join(f"{name}\n" for name in packages),
-        "environment.yml": _conda_environment(environment, packages),
+
+def _installation(handout: Handout) -> dict[str, bytes]:
+    packages = {"jupyterlab"}.union(*(packages_for(step).values() for step in handout.steps))
+    indirect = [name for name in with_dependencies(packages) if name not in packages]
+    words = "".join(c if c.isalnum() else "-" for c in handout.name)
+    blanks = {
+        "title": handout.title,
+        # It is kept outside this folder, so that next week's zip finds it.
+        "environment": canonicalize_name(f"{words}-student").lstrip("-"),
+        "python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        "start": _START,
     }
-    files |= {name: text.encode() for name, text in written.items()}
-    extras = [
-        course.release(name) / path
-        for name, folder in releases.items()
-        for path in sorted(files_under(course.release(name)) - files_under(folder))
-    ]
-    return Bundle(files, len(lessons), left_out, extras)
-
-
-def _refuse_solutions(course: Course, path: Path) -> None:
-    cells = read_cells(path)[0] if path.suffix == ".ipynb" else []
-    text = "\n".join(cell.source for cell in cells) or path.read_text("utf-8", errors="replace")
-    is_marked = any(m.begin in text and m.end in text for m in course_markers(course.config))
-    if is_marked or any(cell.is_answer for cell in cells):
-        raise CannotStart(
-            f"{course.show(path)} would go out with the lessons, and it holds a solution, a hidden "
-            "test or an answer cell. No zip was written. Move it away, or take those parts out."
-        )
-
-
-def _terms(course: Course, files: set[Path]) -> Iterator[Path]:
-    """The course's licences, and the notes that lie beside its lessons and data."""
-    found = [path for pattern in _TERMS for path in course.root.glob(pattern)]
-    for folder in {path.parent for path in files} - {course.root}:
-        found += [path for pattern in (*_TERMS, "README*") for path in folder.glob(pattern)]
-    return (path for path in found if path.is_file() and is_public(course, path))
-
-
-def _released(folder: Path, place: str) -> dict[str, bytes]:
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    return {f"{place}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in paths}
-
-
-def _packages(folders: list[Path]) -> list[str]:
-    owners = metadata.packages_distributions()
-    modules = {name.partition(".")[0] for folder in folders for name in imported_in(folder)}
-    modules -= {*sys.stdlib_module_names, "autograder"}
-    names = {canonicalize_name(name) for module in modules for name in owners.get(module, ())}
-    return sorted({"jupyterlab", *names})
-
-
-def _conda_environment(name: str, packages: list[str]) -> str:
-    lines = [f"name: {name}", "channels:", "  - conda-forge", "  - nodefaults", "dependencies:"]
-    lines += ["  - python>=3.11"]
-    lines += [f"  - {_ON_CONDA_FORGE[p]}" for p in packages if p in _ON_CONDA_FORGE]
-    if others := [package for package in packages if package not in _ON_CONDA_FORGE]:
-        lines += ["  - pip", "  - pip:", *(f"      - {package}" for package in others)]
-    return "\n".join([*lines, ""])
+    texts = {
+        "README.md": _README.format_map(blanks),
+        "environment.yml": _CONDA.format_map(blanks),
+        "requirements.txt": "\n".join(["-c constraints.txt", *map(pinned, sorted(packages)), ""]),
+        "constraints.txt": "\n".join([*map(pinned, indirect), ""]),
+    }
+    return {name: text.encode() for name, text in texts.items()}

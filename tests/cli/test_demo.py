@@ -46,6 +46,13 @@ def test_the_class_has_a_spread_of_marks_and_a_page_each(demo):
     assert len(found("feedback/*/*/*.html", demo)) == len(scores)
 
 
+def test_the_demo_writes_the_site(demo):
+    assert 'class="live-figure"' in (demo / "site" / "index.html").read_text("utf-8")
+    assert len(found("site/notebooks/*/*.ipynb", demo)) == len(
+        [*found("notebooks/*.ipynb", demo), *found("source/*/*.ipynb", demo)]
+    )
+
+
 def test_the_demo_repairs_holds_and_fills_the_grade_file(demo):
     results = read_standing(demo, "01-correlation").results
     assert [result.student for result in results if result.status == "held"] == ["ned-noise"]

@@ -178,20 +178,18 @@ def released(lab):
     expect(formgrader.locator("td.status")).to_have_text("released")
 
 
-def test_student_runs_a_lesson_and_a_slider_changes_its_picture(lab):
+def test_student_runs_a_lesson_and_its_figure_follows_the_mouse_and_the_keys(lab):
     lab.open(f"notebooks/{NOTEBOOK}")
     lab.screen("05-lesson")
     lab.menu("Run", "Run All Cells")
-    cell = lab.cell("explore_r()")
-    handle, picture = cell.locator(".noUi-handle"), cell.locator(".jupyter-widgets img")
-    expect(handle).to_be_visible()
     expect(lab.page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
-    before = picture.get_attribute("src")
-    pixels = picture.screenshot()
-    handle.drag_to(cell.locator(".noUi-base"), target_position={"x": 10, "y": 1})
-    expect(cell.locator(".widget-readout")).not_to_have_text("0.60")
-    expect(picture).not_to_have_attribute("src", before)
-    assert picture.screenshot() != pixels
+    cell = lab.cell("explore_r()")
+    slider, reading = cell.get_by_role("slider"), cell.locator("dd")
+    expect(reading).to_have_text("0.60")
+    slider.click(position={"x": 1, "y": 16})
+    expect(reading).to_have_text("−1.00")
+    lab.page.keyboard.press("ArrowUp")  # which JupyterLab would take as a move to the cell above
+    expect(reading).to_have_text("−0.99")
     lab.screen("06-slider")
     expect(lab.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
     lab.save_and_close()
@@ -239,7 +237,8 @@ def handed_in_from_a_laptop(lab, released):
     lab.course.autograder("bundle", "-o", "students.zip")
     with zipfile.ZipFile(lab.root / "students.zip") as archive:
         archive.extractall(lab.root / "laptop")
-    for needed in (f"notebooks/{NOTEBOOK}", "notebooks/figures/course.mplstyle", "data/galton.csv"):
+    lesson = f"notebooks/{UNIT}-lesson.ipynb"
+    for needed in (lesson, "notebooks/figures/course.mplstyle", "data/galton.csv"):
         assert (lab.root / "laptop/least-squares" / needed).exists()
     path = f"laptop/least-squares/release/{UNIT}/{NOTEBOOK}"
     lab.open(path)

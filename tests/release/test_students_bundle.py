@@ -1,6 +1,8 @@
 """The students' zip holds what they need and no more, and a course with no exchange gets one."""
 
+import json
 import zipfile
+from importlib.metadata import version
 
 import nbformat
 import pytest
@@ -54,7 +56,8 @@ def zipped(new_course):
 
 def test_bundle_holds_the_lessons_what_they_read_and_the_student_versions(zipped):
     assert set(zipped) == {
-        *("README.md", "LICENSE", "environment.yml", "requirements.txt"),
+        *("README.md", "LICENSE", "START-HERE.ipynb"),
+        *("environment.yml", "requirements.txt", "constraints.txt"),
         *("notebooks/one.ipynb", "notebooks/my map.png"),
         *("notebooks/drawing/plots.py", "notebooks/drawing/look.style"),
         *("data/README.md", "data/plain.csv", "data/joined.csv", "data/filled.csv"),
@@ -66,9 +69,17 @@ def test_bundle_holds_nothing_secret(zipped):
     assert [(name, s) for name, content in zipped.items() for s in SECRETS if s in content] == []
 
 
-def test_environment_has_what_the_notebooks_import_but_not_the_grader(zipped):
-    assert zipped["requirements.txt"].split() == [b"jupyterlab", b"nh3", b"numpy", b"scipy"]
-    assert zipped["environment.yml"].endswith(b"  - scipy\n  - pip\n  - pip:\n      - nh3\n")
+def test_environment_pins_what_the_notebooks_import_but_not_the_grader(zipped):
+    pins = [f"{name}=={version(name)}" for name in ("jupyterlab", "nh3", "numpy", "scipy")]
+    assert zipped["requirements.txt"].decode().splitlines() == ["-c constraints.txt", *pins]
+    assert f"ipykernel=={version('ipykernel')}" in zipped["constraints.txt"].decode().split()
+    assert zipped["environment.yml"].endswith(b"      - -r requirements.txt\n")
+
+
+def test_the_environment_is_kept_where_next_weeks_zip_finds_it(zipped):
+    lines = [line.strip() for line in zipped["README.md"].decode().splitlines()]
+    (home,) = [line.split()[-1] for line in lines if line.startswith("python3 -m venv")]
+    assert home.startswith("~/") and f"source {home}/bin/activate" in lines
 
 
 def test_a_source_notebook_among_the_lessons_stops_the_bundle(course):
@@ -136,7 +147,9 @@ def test_bundle_brings_the_release_into_line_with_an_edited_source(course):
     bundle.run(course.root, [], course.root / "students.zip")
     zipped = contents(course.root / "students.zip")["release/ps1/ps1.ipynb"]
     assert b"A new opening." in zipped
-    assert zipped == (course.root / "release/ps1/ps1.ipynb").read_bytes()
+    released = json.loads((course.root / "release/ps1/ps1.ipynb").read_bytes())
+    for ours, theirs in zip(json.loads(zipped)["cells"][:-1], released["cells"], strict=True):
+        assert ours == theirs | {"source": "".join(theirs["source"])}
 
 
 def test_the_hidden_tests_own_files_reach_no_student(new_course):

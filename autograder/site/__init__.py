@@ -1,0 +1,1 @@
+"""The students' website: pages, and notebooks that stand alone."""
