@@ -140,9 +140,11 @@ export class Plot {
     axes.push(this.text([left + width / 2, top + height + 31], this.xLabel, "middle"));
     axes.push(this.text([8, top + height / 2], this.yLabel, "middle", -90));
     const frame = `x="${left}" y="${top}" width="${width}" height="${height}"`;
-    this.picture.innerHTML = `<svg width="100%" height="${top + height + MARGIN.bottom}">
-      ${axes.join("")}
-      <svg ${frame} viewBox="${left} ${top} ${width} ${height}">${this.marks.join("")}</svg></svg>`;
+    const drawing = `<svg width="100%" height="${top + height + MARGIN.bottom}">${axes.join("")}
+      <svg class="marks" ${frame} viewBox="${left} ${top} ${width} ${height}"></svg></svg>`;
+    // Laying out the axes' words is the slow part, and they seldom change.
+    if (drawing !== this.axes) this.picture.innerHTML = this.axes = drawing;
+    this.picture.querySelector(".marks").innerHTML = this.marks.join("");
     this.marks = [];
   }
 }
