@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo test lint lab release benchmark
+.PHONY: demo test lint lab release benchmark standalone
 
 demo: $(READY)  ## Grade an invented class in a new folder
 	$(BIN)/autograder demo
@@ -26,6 +26,9 @@ release: $(READY)  ## Rebuild release/ from source/
 
 benchmark: $(READY)  ## Time us against nbgrader (about 20 minutes)
 	$(BIN)/python -m benchmarks.speed
+
+standalone: $(READY)  ## Run the site's notebooks in a bare Python, and grade them (needs the network)
+	$(BIN)/python -m benchmarks.standalone
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one: make PYTHON=python3.13")'
