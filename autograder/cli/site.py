@@ -26,6 +26,10 @@ def run(
     prepared.say_written(output, "as a website")
     for step, reason in site.only_in_the_zip:
         say(f"{step.written_as} is offered only in the site's zip, since {reason}.")
+    for step in prepared.handout.steps:
+        code = [cell for cell in step.notebook["cells"] if cell["cell_type"] == "code"]
+        if step.is_lesson and code and not any(cell.get("outputs") for cell in code):
+            say(f"{step.written_as} shows no results. To add them, run all its cells and save.")
     if not github:
         say('For "Open in Colab" links, put the site on GitHub and add --github ADDRESS.')
     say(f"Next: open {output / 'index.html'} to look. Then put all of {output} on your web host.")

@@ -16,8 +16,9 @@ _CONTENTS = (
     _EXAMPLES,
     *("data/*.csv", "data/README.md", "LICENSE", "LICENSES/*", "nbgrader_config.py", ".gitignore"),
     *("docs/*.md", ".github/workflows/check.yml", "constraints.txt"),
-    *("notebooks/*.md", "notebooks/figures/scripts/*", ".github/workflows/site.yml"),
     *("marking.toml", "docs/marking.png"),
+    *("notebooks/*.md", "notebooks/figures/scripts/*.js", "notebooks/figures/scripts/*.css"),
+    ".github/workflows/site.yml",
 )
 _PRIVATE = "grades_and_piazza.csv"  # a real class's records, if an instructor has put them here
 

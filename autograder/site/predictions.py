@@ -20,13 +20,15 @@ def with_answers_folded(blocks: list[Tag]) -> list[Tag]:
 
 
 def _fold(blocks: list[Tag]) -> list[Tag]:
-    """All that follows the result goes with it, since the text goes on to discuss the answer."""
-    is_asked = False
+    """All that follows the question's code goes in, since the text goes on to discuss it."""
+    is_asked = has_code = False
     for index, block in enumerate(blocks):
         if block.name == "p" and block.get_text().startswith(_QUESTION):
             block["class"] = "predict"
             is_asked = True
-        elif is_asked and has_class(block, "result"):
+        elif is_asked and has_class(block, "highlight"):
+            has_code = True
+        elif has_code or (is_asked and has_class(block, "result")):
             (fold,) = blocks_of(_FOLD)
             for inner in _fold(blocks[index:]):
                 fold.extend([inner, "\n"])  # or search would join their words

@@ -28,7 +28,9 @@ ODD_TITLE = "Sums_ of `<b>` & |x| *"
 PROSE = """\
 .. include:: ../source/ps1/ps1.ipynb
 
-<script>window.planted = 1</script> ![A map](map.svg) ![A logo](https://example.org/logo.png)
+<script>window.planted = 1</script>
+
+![A map](map.svg) ![A logo](https://example.org/logo.png)
 [Next week](ps2.ipynb), [a reading](reading.ipynb), [notes](notes.txt) and [run](javascript:go()).
 """
 
@@ -142,10 +144,14 @@ def test_a_leak_stops_the_site(course, leak):
     assert not (course.root / "site").exists()
 
 
-def test_a_notebook_in_another_language_is_offered_in_the_zip(course, capsys):
+def test_the_teacher_is_told_of_a_notebook_in_r_and_a_lesson_that_was_never_run(course, capsys):
+    write_lesson(course, "unrun", prose("Predict before you run."), code("1"), prose("DISCUSSION"))
     course.write_source([prose("# In R")], kernel="ir", language="R")
     assert site.run(course.root, [], course.root / "site") == 0
-    assert "only in the site's zip, since it is not in Python" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "only in the site's zip, since it is not in Python" in said
+    assert "notebooks/unrun.ipynb shows no results" in said
+    assert "DISCUSSION" in page(course.root / "site", "unrun.html").details.text
     (download,) = page(course.root / "site", "ps1.html").select("a[download]")
     assert download["href"].endswith(".zip")
 
