@@ -89,8 +89,9 @@ def _notebook(handout: Handout, step: Step) -> bytes:
 def _start_page(handout: Handout) -> bytes:
     lines = []
     for step in handout.steps:
-        opening = link(step.title, relative_address(_START, step.path))
-        lines.append(f"- **Lesson** {opening}" if step.is_lesson else f"- {opening}")
+        is_unlabelled = step.is_lesson and step.title[:1].isdigit()
+        words = f"Lesson {step.title}" if is_unlabelled else step.title
+        lines.append(f"- {link(words, relative_address(_START, step.path))}")
     text = _START_PAGE.format(title=handout.title, steps="\n".join(lines))
     # With no kernel named, JupyterLab would open on a question about which to use.
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}

@@ -78,13 +78,14 @@ class Site:
 
     def _unit_page(self, name: str, steps: list[Step]) -> Page:
         first, blocks = steps[0], []
+        is_one_of_several = not first.is_lesson and len(steps) > 1
+        title = first.unit if is_one_of_several else _as_text(first.title)
         if first.is_lesson:
             lesson = with_answers_folded(_without_title(self._renderer.lesson(first)))
             blocks = _filled("lesson.html", offer=self._offer(first)) + lesson
         if assignments := [self._offer(step) for step in steps if not step.is_lesson]:
-            blocks += _filled("assignment.html", offers=assignments)
-        is_one_of_several = not first.is_lesson and len(steps) > 1
-        return Page(name, first.unit if is_one_of_several else _as_text(first.title), blocks)
+            blocks += _filled("assignment.html", offers=assignments, page_title=title)
+        return Page(name, title, blocks)
 
     def _glossary(self) -> Page | None:
         path = f"{self._course.settings.lessons}/glossary.md"

@@ -115,6 +115,8 @@ def test_search_finds_a_term_in_the_glossary_and_in_its_lesson(site, browser):
     page.keyboard.press("Enter")
     for address in ("glossary.html#leverage", "05-diagnostics.html"):
         expect(page.locator(f"#search-results a[href='{address}']")).to_be_visible()
+    page.locator("#search-results a[href='05-diagnostics.html']").click()
+    expect(page.locator("details .highlighted").first).to_be_visible()
     page.close()
 
 

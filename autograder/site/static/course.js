@@ -9,14 +9,15 @@ function show(isOpen) {
   showAll.ariaPressed = isOpen;
 }
 
+function showSearchHits() {
+  for (const answer of answers) answer.open ||= Boolean(answer.querySelector(".highlighted"));
+}
+
 if (answers.length) {
   showAll.hidden = false;
   showAll.addEventListener("click", () => show(showAll.ariaPressed !== "true"));
   addEventListener("beforeprint", () => show(true));
-  addEventListener("load", () => {
-    const found = page.querySelector("article .highlighted");
-    for (const answer of answers) answer.open ||= answer.contains(found);
-  });
+  addEventListener("load", () => setTimeout(showSearchHits, 100)); // once Sphinx has marked them
 }
 
 // A keyboard can scroll only what it can reach.
