@@ -36,7 +36,7 @@ def _bare_python(folder: Path) -> Path:
     python = folder / "bin" / "python"
     subprocess.run([sys.executable, "-m", "venv", folder], check=True)
     subprocess.run([python, "-m", "pip", "install", "--quiet", *_BARE.split()], check=True)
-    kernel = [python, "-m", "ipykernel", "install", "--sys-prefix", "--name", "bare"]
+    kernel = [str(python), "-m", "ipykernel", "install", "--sys-prefix", "--name", "bare"]
     subprocess.run(kernel, check=True, capture_output=True)
     os.environ["JUPYTER_PATH"] = str(folder / "share" / "jupyter")
     return python
@@ -52,7 +52,7 @@ def _solved(path: Path, source: Path) -> NotebookNode:
 
 def _run_alone(notebook: NotebookNode, python: Path) -> float:
     """It fails if a cell does, or if any cell after the first starts a thread or a process."""
-    uninstall = [python, "-m", "pip", "uninstall", "--yes", "datascience"]
+    uninstall = [str(python), "-m", "pip", "uninstall", "--yes", "datascience"]
     subprocess.run(uninstall, check=True, capture_output=True)
     notebook.cells.insert(1, nbformat.v4.new_code_cell(_WATCH))
     notebook.cells.append(nbformat.v4.new_code_cell("assert not _started, _started"))
