@@ -17,6 +17,8 @@ _CONTENTS = (
     *("data/*.csv", "data/README.md", "LICENSE", "LICENSES/*", "nbgrader_config.py", ".gitignore"),
     *("docs/*.md", ".github/workflows/check.yml", "constraints.txt"),
     *("marking.toml", "docs/marking.png"),
+    *("notebooks/*.md", "notebooks/figures/scripts/*.js", "notebooks/figures/scripts/*.css"),
+    ".github/workflows/site.yml",
 )
 _PRIVATE = "grades_and_piazza.csv"  # a real class's records, if an instructor has put them here
 
