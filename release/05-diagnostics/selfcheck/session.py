@@ -4,6 +4,7 @@ import re
 import time
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from IPython.core.getipython import get_ipython
@@ -135,6 +136,7 @@ class Check(AuthorsTools):
     def _attach(self, shell: Any) -> None:
         hooks = {"pre_run_cell": self._before_cell, "post_run_cell": self._after_cell}
         self.cells = list(shell.history_manager.input_hist_raw)
+        self.folder = Path(shell.starting_dir)  # the notebook's, whatever a cell has done since
         for event, hook in hooks.items():
             for earlier in list(shell.events.callbacks[event]):  # if the setup cell runs again
                 if isinstance(getattr(earlier, "__self__", None), Check):

@@ -139,7 +139,7 @@ class Notebook:
 
     @contextmanager
     def _borrowed(self, request: Request, with_tools: bool) -> Iterator[None]:
-        """The function gets copies of the notebook's data and, if asked, the tools that it covers."""
+        """The function gets copies of the notebook's data and, if asked, the real tools."""
         namespace, saved = self.namespace, dict(self.namespace)
         try:
             namespace.update(request.stand_ins)
