@@ -95,7 +95,11 @@ export function define(tag, style, build) {
       if (this.shadowRoot) return;
       const root = this.attachShadow({ mode: "open" }); // keeps the page's styles out
       root.append(element("style", {}, style));
-      this.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys
+      // JupyterLab would take the arrow keys. It keeps its own for saving and running.
+      addEventListener("keydown", ({ ctrlKey, metaKey, shiftKey, key }) => {
+        const isJupyters = ctrlKey || metaKey || (shiftKey && key === "Enter");
+        this.toggleAttribute("data-lm-suppress-shortcuts", !isJupyters);
+      }, { capture: true });
       const figure = new Figure(root);
       figure.draw = build(figure, JSON.parse(this.dataset.numbers));
       figure.paint();
