@@ -24,7 +24,7 @@ lab: $(READY)  ## Open JupyterLab on the course
 release: $(READY)  ## Rebuild release/ from source/
 	$(BIN)/autograder build
 
-benchmark: $(READY)  ## Time us against nbgrader (about 20 minutes)
+benchmark: $(READY)  ## Time us against nbgrader (about 15 minutes)
 	$(BIN)/python -m benchmarks.speed
 
 standalone: $(READY)  ## Run the site's notebooks in a bare Python, and grade them (needs the network)
