@@ -24,6 +24,7 @@ def test_the_page_adds_a_question_and_then_names_a_mistake(root):
     page = (root / "docs" / "writing-questions.md").read_text(encoding="utf-8")
     blocks = re.findall(r"(?ms)^```\w+\n(.*?)\n```", page)
     commands, prompt, solution, test, more, message = blocks[:6]
+    assert len("\n".join([prompt, solution, test]).splitlines()) == 10
     answer_id, test_id = re.findall(r"with the id `(\w+)`", page)
     path = root / "source" / UNIT / f"{UNIT}.ipynb"
     notebook = nbformat.read(path, 4)
@@ -48,7 +49,7 @@ def test_the_page_adds_a_question_and_then_names_a_mistake(root):
         result = run(root, *command.split())
         assert result.returncode == 0, result.output
     released = (root / "release" / UNIT / path.name).read_text(encoding="utf-8")
-    assert "def largest_miss" in released and "np.max(np.abs(misses" not in released
+    assert "largest_miss(misses)" in released and "np.max(np.abs(misses" not in released
 
 
 def test_swapping_a_data_set_stops_the_build_until_the_figures_are_mended(root, tmp_path):
