@@ -31,6 +31,8 @@ def stale_total(trial: Trial, assignment_points: float) -> list[Finding]:
 
 def stale_points(trial: Trial) -> list[Finding]:
     """A heading such as "Question 3 (2 points)", with no other heading before its tests."""
+    if not trial.master.examined:
+        return []
     pairs = zip(headings(trial.source), trial.source, strict=True)
     sections = [
         (heading, [cell for _, cell in own]) for heading, own in groupby(pairs, itemgetter(0))
@@ -38,7 +40,7 @@ def stale_points(trial: Trial) -> list[Finding]:
     findings = []
     for heading, cells in sections:
         stated, worth = points_in(heading), sum(cell.points for cell in cells)
-        if worth and trial.master.examined and stated not in (None, worth):
+        if worth and stated not in (None, worth):
             problem = f"Its heading says {stated:g} points, but its cells are worth {worth:g}."
             findings.append(trial.finding(cells[0], problem, "Correct the one or the other."))
     return findings

@@ -65,7 +65,9 @@ class Master:
     @cached_property
     def examined(self) -> dict[str, str]:
         """The tests that the examiner judges, each with the function that it is about."""
-        tests = (cell.grade_id for cell in self.cells if cell.is_test and checks_file(self.cells))
+        if not checks_file(self.cells):
+            return {}
+        tests = (cell.grade_id for cell in self.cells if cell.is_test)
         return {test: name for test in tests if (name := question_in(self.recorded[test]))}
 
     @cached_property

@@ -58,6 +58,7 @@ def _examples(course: Course, name: str, path: Path, cells: list[Cell], kernelsp
 
 def _job(course: Course, path: Path, cells: list[Cell]) -> Json:
     titles, stubs = question_titles(cells), ClearSolutions(config=course.config)
+    markers = course_markers(course.config)
     graded = (
         cell for cell in cells if cell.points and (cell.is_answer or question_in(cell.source))
     )
@@ -69,7 +70,7 @@ def _job(course: Course, path: Path, cells: list[Cell]) -> Json:
             (cell.source, without_points(heading))
             for cell, heading in zip(cells, headings(cells), strict=True)
             if cell.kind == "code" and not (cell.is_answer or cell.is_graded)
-            if not any(kind.begin in cell.source for kind in course_markers(course.config))
+            if not any(kind.begin in cell.source for kind in markers)
         ],
         "placeholders": [stubs.text_stub, *stubs.code_stub.values()],
         "source_path": course.show(path),

@@ -11,6 +11,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from . import KEY_NAME
 from .drawing import own_figures
 from .exam import size_of
+from .link import SilentCheck
 from .question import Draft, Unsound
 from .requirements import Tools
 from .source import Source, bound_in, read_in
@@ -27,7 +28,7 @@ def drafted(name: str, namespace: dict[str, Any], test: Function, **options: Any
     return draft
 
 
-class Key(Tools):
+class Key(Tools, SilentCheck):
     """It stands in for `check` while the notebook runs."""
 
     def __init__(self, with_figures: bool = False) -> None:
@@ -36,12 +37,6 @@ class Key(Tools):
         self.quotations: list[str] = []
         self._with_figures = with_figures
         self._ran: list[str] = []
-
-    def __call__(self, name: str) -> None:
-        """The visible check has nothing to add here."""
-
-    def summary(self) -> None:
-        """Nor has the summary."""
 
     def question(self, name: str, **options: Any) -> Callable[[Function], None]:
         def add(test: Function) -> None:
@@ -66,15 +61,17 @@ class Key(Tools):
     def cells_to_run(self, cells: list[Cell]) -> list[int]:
         """Given cells that only show an answer at work are slow, and are left out."""
         answers = {name for role, code in cells if role == "answer" for name in bound_in(code)}
+        marks = ["selfcheck.load(", "@check.question"]
+        marks += ["@check.figures"] if self._with_figures else []
         needed: set[str] = set()
         chosen = []
         for index, (role, code) in reversed(list(enumerate(cells))):
-            above = Source([earlier for _, earlier in cells[:index]])
-            is_display = role == "given" and answers & set(above.reached(read_in(code)))
-            marks = ["selfcheck.load(", "@check.question", *["@check.figures"] * self._with_figures]
-            is_other_test = role == "test" and not any(mark in code for mark in marks)
-            if is_other_test or (is_display and not needed & bound_in(code)):
+            if role == "test" and not any(mark in code for mark in marks):
                 continue
+            if role == "given" and not needed & bound_in(code):
+                above = Source([earlier for _, earlier in cells[:index]])
+                if answers & set(above.reached(read_in(code))):
+                    continue
             needed |= set(read_in(code))
             chosen.append(index)
         return chosen[::-1]

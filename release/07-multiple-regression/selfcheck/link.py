@@ -82,13 +82,13 @@ class _Borrowed:
 
 
 class SilentCheck:
-    """The `check` of a notebook that the examiner judges."""
+    """A `check` whose visible cells do nothing, since the examiner gives the verdict."""
 
     def __init__(self) -> None:
         overwritten()  # to see the libraries before any answer has run
 
     def __call__(self, name: str) -> None:
-        """A student's own copy of a check cell has nothing to add."""
+        """A check cell has nothing to add."""
 
     def summary(self) -> None:
         """Nor has the summary."""

@@ -81,9 +81,6 @@ class Definition:
     cell: str
     statement: ast.stmt
 
-    def line(self, number: int) -> str:
-        return self.cell.split("\n")[number - 1].strip()
-
 
 class Source:
     """The cells that have run, in order. A later definition replaces an earlier one."""
